@@ -1,0 +1,92 @@
+package redact
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+var (
+	// secretEndings mark a secret even when glued to another word, as in PGPASSWORD.
+	secretEndings = []string{
+		"token", "secret", "secrets", "password", "passwd", "passphrase", "credential", "credentials",
+		"authorization", "cookie", "apikey", "accesskey", "secretkey", "privatekey",
+	}
+	// secretWords mark one only as whole words: "monkey" and "bypass" do not.
+	secretWords = []string{"key", "keys", "pass", "pwd", "pw", "pat", "auth", "bearer", "jwt", "creds", "sig", "signature"}
+	// aboutWords end a name that describes a secret without holding it, as in --token-file.
+	aboutWords = []string{
+		"file", "path", "dir", "url", "uri", "endpoint", "host", "port", "name", "type", "mode", "method",
+		"provider", "env", "var", "stdin", "timeout", "ttl", "limit", "count", "enabled", "user", "username",
+	}
+	fileExtensions = []string{".json", ".pem", ".key", ".p12", ".txt", ".yaml", ".yml", ".toml", ".env"}
+)
+
+// isSecretName reports whether a flag, variable, header or field of this name
+// is likely to hold a secret.
+func isSecretName(name string) bool {
+	words := splitName(name)
+	if len(words) == 0 || words[0] == "no" || slices.Contains(aboutWords, words[len(words)-1]) {
+		return false
+	}
+	return slices.ContainsFunc(words, isSecretWord)
+}
+
+func isSecretWord(word string) bool {
+	return slices.Contains(secretWords, word) ||
+		slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(word, ending) })
+}
+
+// splitName returns the lower-case words of a kebab-case, snake_case or
+// camelCase name, without its digits.
+func splitName(name string) []string {
+	var words []string
+	for i := 0; i < len(name); {
+		end := skip(name, skip(name, i, isUpper), isLower)
+		if end == i {
+			i++
+			continue
+		}
+		words = append(words, strings.ToLower(name[i:end]))
+		i = end
+	}
+	return words
+}
+
+func isNameByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' || c == '.' }
+
+func isName(s string) bool { return s != "" && skip(s, 0, isNameByte) == len(s) }
+
+// isFlag reports whether s is a flag on its own. A long word after a single
+// dash could as well be a token that happens to begin with one.
+func isFlag(s string) bool {
+	if !isName(s) || s[0] != '-' {
+		return false
+	}
+	return strings.HasPrefix(s, "--") || len(s) <= 2 || isSecretName(s)
+}
+
+// isEnvFlag reports whether the flag sets a variable, as docker's does. Such
+// values are masked whatever their names, like the rest of the environment.
+func isEnvFlag(s string) bool { return s == "-e" || s == "--env" }
+
+func isScriptFlag(s string) bool {
+	switch strings.ToLower(s) {
+	case "-c", "-lc", "-ic", "-ec", "/c", "-command":
+		return true
+	}
+	return false
+}
+
+func isFileName(value string) bool {
+	return isPath(value) && slices.Contains(fileExtensions, path.Ext(value))
+}
+
+// isPath reports whether s begins as only a file's path does.
+func isPath(s string) bool {
+	s = strings.TrimLeft(s, ".~")
+	if len(s) > 2 && s[1] == ':' && !isDigit(s[0]) {
+		s = s[2:]
+	}
+	return s != "" && (s[0] == '/' || s[0] == '\\')
+}
