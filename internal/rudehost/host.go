@@ -1,0 +1,226 @@
+// Package rudehost is a scriptable stdio MCP host for the demo and the tests.
+// It is as strict about what it reads as the strictest real host, and sends
+// whatever it is told to.
+package rudehost
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+)
+
+// ErrClosed means that the child's stdout ended before the awaited message came.
+var ErrClosed = errors.New("connection closed")
+
+// Options choose a host's bad manners.
+type Options struct {
+	// HangUpOnFault closes stdin at the first protocol fault, as Claude Code
+	// 2.1.105 to 2.1.119 do.
+	HangUpOnFault bool
+	// IgnoreStdout and IgnoreStderr leave that pipe unread, so that it fills.
+	IgnoreStdout, IgnoreStderr bool
+}
+
+// A Host talks to one child process. Its methods may be called concurrently.
+type Host struct {
+	cmd                   *exec.Cmd
+	options               Options
+	stdin, stdout, stderr *os.File
+	exited                chan struct{} // closed once cmd.ProcessState is set
+	readers               sync.WaitGroup
+
+	mu        sync.Mutex
+	changed   chan struct{} // closed and replaced at each change below
+	ledger    ledger
+	messages  []Message
+	faults    []string
+	log       []byte // stderr
+	closed    bool   // stdout has ended
+	lastID    int
+	stateless bool
+}
+
+// Start starts cmd with pipes for its three streams. The caller must call Close.
+func Start(cmd *exec.Cmd, options Options) (*Host, error) {
+	h := &Host{cmd: cmd, options: options, exited: make(chan struct{}), changed: make(chan struct{}), ledger: ledger{}}
+	// Not cmd.StdoutPipe: Wait would close it under the reader.
+	var stdin, stdout, stderr *os.File
+	var errs [3]error
+	stdin, h.stdin, errs[0] = os.Pipe()
+	h.stdout, stdout, errs[1] = os.Pipe()
+	h.stderr, stderr, errs[2] = os.Pipe()
+	defer closeAll(stdin, stdout, stderr)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
+	err := errors.Join(errs[:]...)
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		closeAll(h.stdin, h.stdout, h.stderr)
+		return nil, fmt.Errorf("starting %s: %w", cmd.Path, err)
+	}
+	go func() {
+		_ = cmd.Wait() // the status is in ProcessState
+		close(h.exited)
+	}()
+	if !options.IgnoreStdout {
+		h.readers.Go(h.readStdout)
+	}
+	if !options.IgnoreStderr {
+		h.readers.Go(h.readStderr)
+	}
+	return h, nil
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
+
+func (h *Host) update(change func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	change()
+	close(h.changed)
+	h.changed = make(chan struct{})
+}
+
+func (h *Host) readStdout() {
+	defer h.update(func() { h.closed = true })
+	stdout := bufio.NewReader(h.stdout)
+	for {
+		line, err := stdout.ReadBytes('\n')
+		if err != nil {
+			return // a killed child may leave half a line, which no host reads
+		}
+		if !h.receive(bytes.TrimSuffix(line, []byte("\n"))) && h.options.HangUpOnFault {
+			h.CloseStdin()
+			return
+		}
+	}
+}
+
+func (h *Host) receive(line []byte) bool {
+	messages, err := parse(line)
+	h.update(func() {
+		for _, m := range messages {
+			err = errors.Join(err, h.ledger.received(m))
+		}
+		if err != nil {
+			h.faults = append(h.faults, fmt.Sprintf("%v: %.200q", err, line))
+		} else {
+			h.messages = append(h.messages, messages...)
+		}
+	})
+	return err == nil
+}
+
+func (h *Host) readStderr() {
+	chunk := make([]byte, 32<<10)
+	for {
+		n, err := h.stderr.Read(chunk)
+		h.update(func() { h.log = append(h.log, chunk[:n]...) })
+		if err != nil {
+			return
+		}
+	}
+}
+
+// Send writes line and a newline. If ctx ends first, it closes stdin.
+func (h *Host) Send(ctx context.Context, line string) error {
+	messages, _ := parse([]byte(line)) // junk may be sent, and awaits nothing
+	h.update(func() {
+		for _, m := range messages {
+			h.ledger.sent(m)
+		}
+	})
+	defer context.AfterFunc(ctx, h.CloseStdin)()
+	if _, err := h.stdin.WriteString(line + "\n"); err != nil {
+		return errors.Join(ErrClosed, err)
+	}
+	return nil
+}
+
+// Await returns the first message, past or future, that matches.
+func (h *Host) Await(ctx context.Context, matches func(Message) bool) (Message, error) {
+	for {
+		h.mu.Lock()
+		messages, closed, changed := h.messages, h.closed, h.changed
+		h.mu.Unlock()
+		if i := slices.IndexFunc(messages, matches); i >= 0 {
+			return messages[i], nil
+		}
+		if closed {
+			return Message{}, ErrClosed
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return Message{}, context.Cause(ctx)
+		}
+	}
+}
+
+// Messages returns the valid messages received so far.
+func (h *Host) Messages() []Message {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.messages)
+}
+
+// Faults describes each line received that was not valid, awaited protocol.
+func (h *Host) Faults() []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.faults)
+}
+
+// Stderr returns what the child has written to stderr so far.
+func (h *Host) Stderr() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return string(h.log)
+}
+
+// Process returns the child, to signal or kill.
+func (h *Host) Process() *os.Process { return h.cmd.Process }
+
+// CloseStdin gives the child EOF.
+func (h *Host) CloseStdin() { _ = h.stdin.Close() }
+
+// CloseOutput breaks the child's stdout and stderr, as a host's death does.
+func (h *Host) CloseOutput() { closeAll(h.stdout, h.stderr) }
+
+// Exited is closed when the child has exited.
+func (h *Host) Exited() <-chan struct{} { return h.exited }
+
+// Wait waits for the child to exit and for all holders of its output to let go,
+// and returns its exit status, or -1 if a signal ended it.
+func (h *Host) Wait(ctx context.Context) (int, error) {
+	done := make(chan struct{})
+	go func() {
+		<-h.exited
+		h.readers.Wait()
+		close(done)
+	}()
+	select {
+	case <-done:
+		return h.cmd.ProcessState.ExitCode(), nil
+	case <-ctx.Done():
+		return 0, context.Cause(ctx)
+	}
+}
+
+// Close kills the child, if it still runs, and releases the pipes.
+func (h *Host) Close() {
+	_ = h.cmd.Process.Kill()
+	<-h.exited
+	closeAll(h.stdin, h.stdout, h.stderr)
+}

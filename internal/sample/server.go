@@ -1,0 +1,184 @@
+package sample
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	serverInfo   = `{"name":"mcptend-sample","version":"1"}`
+	capabilities = `{"tools":{"listChanged":true},"resources":{"subscribe":true},"logging":{}}`
+
+	codeUnknownMethod = -32601
+	codeInvalidParams = -32602
+)
+
+type message struct {
+	ID     json.RawMessage `json:"id"`
+	Method string          `json:"method"`
+	Params struct {
+		Name            string          `json:"name"`
+		Arguments       Arguments       `json:"arguments"`
+		ProtocolVersion string          `json:"protocolVersion"`
+		RequestID       json.RawMessage `json:"requestId"`
+		Notifications   json.RawMessage `json:"notifications"`
+		Meta            struct {
+			ProgressToken    json.RawMessage `json:"progressToken"`
+			StatelessVersion string          `json:"io.modelcontextprotocol/protocolVersion"`
+		} `json:"_meta"`
+	} `json:"params"`
+	Result json.RawMessage `json:"result"`
+}
+
+func (m *message) stateless() bool { return m.Params.Meta.StatelessVersion != "" }
+
+// result is the answer to m whose result has the given members.
+func (m *message) result(members ...string) string {
+	if m.stateless() {
+		members = append(members, `"resultType":"complete"`)
+	}
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{%s}}`, m.ID, strings.Join(members, ","))
+}
+
+// list is a result that the stateless revision lets hosts cache.
+func (m *message) list(members ...string) string {
+	if m.stateless() {
+		members = append(members, `"ttlMs":0,"cacheScope":"public"`)
+	}
+	return m.result(members...)
+}
+
+func (m *message) text(text string) string {
+	return m.result(`"content":[{"type":"text","text":` + quote(text) + `}]`)
+}
+
+func (m *message) failure(code int, text string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`, m.ID, code, quote(text))
+}
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // cannot fail for a string
+	return string(quoted)
+}
+
+// A server's fields belong to the goroutine in serve, except where noted.
+type server struct {
+	*options
+	initialized bool
+	waits       map[string]chan struct{} // by request id; closed on a cancel
+	questions   []*message               // the calls of "ask"; the index is our request's id
+	doomed      atomic.Bool              // set by a cancelled wait
+	stdout      sync.Mutex               // keeps concurrent lines whole
+}
+
+func newServer(o *options) *server {
+	return &server{options: o, waits: map[string]chan struct{}{}}
+}
+
+// serve returns at the end of stdin.
+func (s *server) serve() {
+	stdin := bufio.NewReader(os.Stdin)
+	for {
+		line, err := stdin.ReadBytes('\n')
+		if len(line) > 0 {
+			s.receive(bytes.TrimSuffix(line, []byte("\n")))
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (s *server) receive(line []byte) {
+	var single message
+	var batch []*message
+	if json.Unmarshal(line, &batch) != nil {
+		_ = json.Unmarshal(line, &single) // junk is journalled, then ignored
+	}
+	_ = s.journal.append(Entry{Kind: Received, Method: single.Method, Detail: string(line)})
+	if s.doomed.Load() {
+		s.exit(exitFailure)
+	}
+	var answers []string
+	for _, m := range batch {
+		if answer := s.handle(m); answer != "" {
+			answers = append(answers, answer)
+		}
+	}
+	if len(answers) > 0 {
+		s.send("[" + strings.Join(answers, ",") + "]")
+	} else if answer := s.handle(&single); answer != "" {
+		s.send(answer)
+	}
+}
+
+func (s *server) send(line string) { s.write(line + "\n") }
+
+func (s *server) write(text string) {
+	s.stdout.Lock()
+	defer s.stdout.Unlock()
+	_, _ = os.Stdout.WriteString(text)
+}
+
+// handle returns the line to send at once, if there is one.
+func (s *server) handle(m *message) string {
+	switch {
+	case m == nil:
+	case m.Method == "":
+		return s.answered(m)
+	case m.Method == s.crashOn && len(s.journal.Entries(Exited)) < s.crashes:
+		s.exit(exitFailure)
+	case m.Method == "notifications/cancelled":
+		s.cancel(string(m.Params.RequestID))
+	case m.ID == nil:
+	case m.Method == "ping":
+		return m.result()
+	case m.Method == "server/discover":
+		return s.discover(m)
+	case m.Method == "initialize":
+		s.initialized = true
+		return m.result(`"protocolVersion":`+quote(m.Params.ProtocolVersion), `"capabilities":`+capabilities, `"serverInfo":`+serverInfo)
+	case s.initialized || m.stateless():
+		return s.answer(m)
+	default:
+		return m.failure(codeInvalidParams, "request before initialize")
+	}
+	return ""
+}
+
+func (s *server) discover(m *message) string {
+	switch s.probe {
+	case "exit":
+		s.exit(exitFailure)
+	case "refuse":
+		return m.failure(codeUnknownMethod, "unknown method")
+	}
+	return m.list(`"supportedVersions":["2026-07-28"]`, `"capabilities":`+capabilities,
+		`"_meta":{"io.modelcontextprotocol/serverInfo":`+serverInfo+`}`)
+}
+
+func (s *server) answer(m *message) string {
+	switch m.Method {
+	case "tools/call":
+		return s.call(m)
+	case "tools/list":
+		return m.list(`"tools":` + toolList())
+	case "resources/list":
+		return m.list(`"resources":[]`)
+	case "logging/setLevel", "resources/subscribe", "resources/unsubscribe":
+		return m.result()
+	case "subscriptions/listen":
+		if m.Params.Notifications == nil {
+			return m.failure(codeInvalidParams, "notifications is missing")
+		}
+		return fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/subscriptions/acknowledged","params":`+
+			`{"notifications":%s,"_meta":{"io.modelcontextprotocol/subscriptionId":%s}}}`, m.Params.Notifications, m.ID)
+	}
+	return m.failure(codeUnknownMethod, "unknown method")
+}
