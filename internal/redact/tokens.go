@@ -41,8 +41,8 @@ func maskWord(word string) string {
 	inPath := !isURL && strings.ContainsAny(word, `/\`)
 	for i := 0; i < len(word); {
 		end := skip(word, i, isTokenByte)
-		if dotted := skip(word, i, isNameByte); hasTokenPrefix(word[i:dotted]) {
-			end = dotted
+		if startsKnownToken(word[i:]) {
+			end = skip(word, i, isNameByte)
 			out.replace(i, end, Mask)
 		} else if !inPath && isRandom(word[i:end]) && !namesRevision(word[:i]) {
 			out.replace(i, end, Mask)
@@ -54,15 +54,17 @@ func maskWord(word string) string {
 
 func isTokenByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' }
 
-// hasTokenPrefix asks for more than plain words after the prefix, which tells
+// startsKnownToken asks for more than plain words after the prefix, which tells
 // a token from npm_config_cache.
-func hasTokenPrefix(word string) bool {
+func startsKnownToken(word string) bool {
 	return slices.ContainsFunc(tokenPrefixes, func(prefix string) bool {
 		rest, found := strings.CutPrefix(word, prefix)
-		if !found || len(rest) < minAfterPrefix {
+		if !found {
 			return false
 		}
-		rest = rest[:skipUntil(rest, 0, ".")]
+		if rest = rest[:skip(rest, 0, isTokenByte)]; len(rest) < minAfterPrefix {
+			return false
+		}
 		return strings.Trim(rest, "abcdefghijklmnopqrstuvwxyz_-") != "" || len(rest) >= 20 && !strings.ContainsAny(rest, "_-")
 	})
 }
