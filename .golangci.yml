@@ -51,6 +51,10 @@ linters:
         - name: waitgroup-by-value
   exclusions:
     rules:
+      # Deprecated protocol features are still in use, so they are still tested.
+      - linters: [staticcheck]
+        path: ^interop/
+        text: "SA1019: mcp\\."
       - linters: [errcheck]
         text: Error return value of `(.*\.)?Close` is not checked
 
