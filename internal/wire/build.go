@@ -1,0 +1,115 @@
+package wire
+
+import "strconv"
+
+// Methods that a relay has to understand.
+const (
+	Initialize   = "initialize"
+	Initialized  = "notifications/initialized"
+	Discover     = "server/discover"
+	Ping         = "ping"
+	CallTool     = "tools/call"
+	Cancelled    = "notifications/cancelled"
+	Progress     = "notifications/progress"
+	SetLevel     = "logging/setLevel"
+	Subscribe    = "resources/subscribe"
+	Unsubscribe  = "resources/unsubscribe"
+	Updated      = "notifications/resources/updated"
+	Listen       = "subscriptions/listen"
+	Acknowledged = "notifications/subscriptions/acknowledged"
+)
+
+// Keys of _meta in the stateless era.
+const (
+	VersionKey      = "io.modelcontextprotocol/protocolVersion"
+	ClientKey       = "io.modelcontextprotocol/clientInfo"
+	SubscriptionKey = "io.modelcontextprotocol/subscriptionId"
+)
+
+// Code is a JSON-RPC error code.
+type Code int
+
+// JSON-RPC's own codes.
+const (
+	ParseError     Code = -32700
+	InvalidRequest Code = -32600
+	MethodNotFound Code = -32601
+	InvalidParams  Code = -32602
+)
+
+// mcptend's codes lie outside the range that JSON-RPC and MCP reserve.
+const (
+	ServerGone Code = -31001
+	TimedOut   Code = -31002
+	TooLarge   Code = -31003
+	Overloaded Code = -31004
+	Malformed  Code = -31005
+)
+
+// Member is a name and its value. One with no value is left out of its object.
+type Member struct {
+	Name  string
+	Value Value
+}
+
+// Object builds a JSON object.
+func Object(members ...Member) Value {
+	object := Value{'{'}
+	for _, member := range members {
+		if member.Value == nil {
+			continue
+		}
+		if len(object) > 1 {
+			object = append(object, ',')
+		}
+		object = append(append(append(object, String(member.Name)...), ':'), member.Value...)
+	}
+	return append(object, '}')
+}
+
+// Field builds an object of one member.
+func Field(name string, value Value) Value { return Object(Member{name, value}) }
+
+// Array builds a JSON array.
+func Array(elements ...Value) Value {
+	array := Value{'['}
+	for i, element := range elements {
+		if i > 0 {
+			array = append(array, ',')
+		}
+		array = append(array, element...)
+	}
+	return append(array, ']')
+}
+
+// Int returns n as a JSON number.
+func Int(n int64) Value { return strconv.AppendInt(nil, n, 10) }
+
+func envelope(members ...Member) Value {
+	return Object(append([]Member{{"jsonrpc", Value(`"2.0"`)}}, members...)...)
+}
+
+// NewRequest builds a request. Params may be nil.
+func NewRequest(id Value, method string, params Value) Value {
+	return envelope(Member{"id", id}, Member{"method", String(method)}, Member{"params", params})
+}
+
+// NewNotification builds a notification. Params may be nil.
+func NewNotification(method string, params Value) Value { return NewRequest(nil, method, params) }
+
+// NewCancel builds the notification that withdraws a request.
+func NewCancel(id Value, reason string) Value {
+	return NewNotification(Cancelled, Object(Member{"requestId", id}, Member{"reason", String(reason)}))
+}
+
+// NewResult builds a successful response.
+func NewResult(id, result Value) Value { return envelope(Member{"id", id}, Member{"result", result}) }
+
+// NewError builds an error response that says it comes from mcptend.
+func NewError(id Value, code Code, text string) Value {
+	if id.Key() == "" {
+		id = Value("null")
+	}
+	failure := Object(Member{"code", Int(int64(code))}, Member{"message", String("mcptend: " + text)})
+	return envelope(Member{"id", id}, Member{"error", failure})
+}

@@ -1,0 +1,162 @@
+package wire
+
+import "bytes"
+
+// Kind is the sort of a JSON-RPC message.
+type Kind uint8
+
+// The kinds of message. Invalid is JSON that is not JSON-RPC.
+const (
+	Invalid Kind = iota
+	Request
+	Notification
+	Response
+)
+
+// Message is a scanned envelope. Each Value is a part of Raw.
+type Message struct {
+	Raw  Value
+	Kind Kind
+	// Tagged means that it claims to be JSON-RPC 2.0, valid or not.
+	Tagged bool
+	Method string
+	ID     Value
+	Params Value
+	Result Value
+	Error  Value
+	// Meta is the _meta member of Params or Result.
+	Meta Value
+	// Task is the id of the task that Params or Result names.
+	Task Value
+}
+
+// Packet is what one line carries: a message, or a batch of them.
+type Packet struct {
+	Raw      Value
+	Messages []Message
+	Batch    bool
+}
+
+// Scan reads the envelopes in one line. It reports false if that is not JSON.
+func Scan(line []byte) (Packet, bool) {
+	packet, ok := scanPrefix(line)
+	if !ok {
+		return Packet{}, false
+	}
+	end := cap(line) - cap(packet.Raw) + len(packet.Raw)
+	if !isBlank(line[end:]) {
+		return Packet{}, false
+	}
+	packet.Raw = line
+	if !packet.Batch {
+		packet.Messages[0].Raw = line
+	}
+	return packet, true
+}
+
+// scanPrefix reads the JSON value that text begins with.
+func scanPrefix(text []byte) (Packet, bool) {
+	s := newScanner(text)
+	defer s.release()
+	packet := Packet{Batch: s.at('[')}
+	element := func() error {
+		message, err := s.message()
+		packet.Messages = append(packet.Messages, message)
+		return err
+	}
+	var err error
+	if packet.Batch {
+		packet.Raw, err = s.container('[', ']', element)
+	} else {
+		err = element()
+		packet.Raw = packet.Messages[0].Raw
+	}
+	return packet, err == nil
+}
+
+func (s *scanner) message() (m Message, err error) {
+	var version, method Value
+	m.Raw, err = s.object(func(name []byte) (err error) {
+		switch string(name) {
+		case "jsonrpc":
+			version, err = s.value()
+		case "id":
+			m.ID, err = s.value()
+		case "method":
+			method, err = s.value()
+		case "params":
+			m.Params, err = s.body(&m)
+		case "result":
+			m.Result, err = s.body(&m)
+		case "error":
+			m.Error, err = s.value()
+		default:
+			_, err = s.value()
+		}
+		return err
+	})
+	m.Method = method.Text()
+	if m.Tagged = string(version.text()) == "2.0"; m.Tagged {
+		m.Kind = m.classify(method)
+	}
+	return m, err
+}
+
+// body notes the members that every message is routed by, so that a large
+// body is walked only once.
+func (s *scanner) body(m *Message) (Value, error) {
+	return s.object(func(name []byte) error {
+		value, err := s.value()
+		if err != nil {
+			return err
+		}
+		switch string(name) {
+		case "_meta":
+			m.Meta = value
+		case "taskId":
+			m.Task = value
+		case "task":
+			if id := value.Get("taskId"); id != nil {
+				m.Task = id
+			}
+		}
+		return nil
+	})
+}
+
+func (m *Message) classify(method Value) Kind {
+	switch {
+	case method.IsString() && m.ID == nil:
+		return Notification
+	case method.IsString() && (m.ID.IsString() || m.ID.isNumber()):
+		return Request
+	case method == nil && (m.Result != nil || m.Error != nil):
+		return Response
+	}
+	return Invalid
+}
+
+// Succeeded reports whether m is a response with a result and no error.
+func (m *Message) Succeeded() bool {
+	return m.Result != nil && (m.Error == nil || string(m.Error) == "null")
+}
+
+// Token returns the progress token that a request offers.
+func (m *Message) Token() Value { return m.Meta.Get("progressToken") }
+
+// Subscription returns the id of the listen request that m belongs to.
+func (m *Message) Subscription() Value { return m.Meta.Get(SubscriptionKey) }
+
+// IsStateless reports whether a request is of the era without a handshake.
+func (m *Message) IsStateless() bool { return m.Meta.Get(VersionKey) != nil }
+
+func (p Packet) holdsProtocol() bool {
+	for i := range p.Messages {
+		if p.Messages[i].Kind != Invalid {
+			return true
+		}
+	}
+	return false
+}
+
+func isBlank(text []byte) bool { return len(bytes.TrimLeft(text, " \t\r\n")) == 0 }

@@ -1,0 +1,79 @@
+package wire
+
+const (
+	maxOutline       = 16 << 10
+	maxOutlineString = 1 << 10
+)
+
+// outline keeps the top level of a JSON object that is too large or too broken
+// to scan, in constant memory: nested values become {} and long strings "".
+// That is enough to tell which request the line concerns.
+type outline struct {
+	text     []byte
+	depth    int
+	closed   bool
+	inString bool
+	escaped  bool
+	literal  []byte // the top-level string being read
+}
+
+func (o *outline) write(chunk []byte) {
+	for _, b := range chunk {
+		switch {
+		case o.closed:
+			return
+		case o.inString:
+			o.stringByte(b)
+		case o.depth > 0 || b == '{':
+			o.structureByte(b)
+		}
+	}
+}
+
+func (o *outline) stringByte(b byte) {
+	if b == '"' && !o.escaped {
+		o.inString = false
+		if len(o.literal) > maxOutlineString {
+			o.literal = nil
+		}
+		o.keep('"')
+		o.keep(o.literal...)
+		o.keep('"')
+		return
+	}
+	o.escaped = b == '\\' && !o.escaped
+	if o.depth == 1 && len(o.literal) <= maxOutlineString {
+		o.literal = append(o.literal, b)
+	}
+}
+
+func (o *outline) structureByte(b byte) {
+	switch b {
+	case '"':
+		o.inString, o.literal = true, o.literal[:0]
+	case '{', '[':
+		o.keep('{', '}')
+		if o.depth++; o.depth == 1 {
+			o.text = append(o.text, '{')
+		}
+	case '}', ']':
+		o.depth--
+		o.closed = o.depth == 0
+	default:
+		o.keep(b)
+	}
+}
+
+func (o *outline) keep(text ...byte) {
+	if o.depth == 1 && len(o.text) < maxOutline {
+		o.text = append(o.text, text...)
+	}
+}
+
+// message returns the envelope, of kind Invalid if there was none.
+func (o *outline) message() Message {
+	if packet, ok := Scan(append(o.text, '}')); ok {
+		return packet.Messages[0]
+	}
+	return Message{}
+}

@@ -1,0 +1,122 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+)
+
+// Fault says why a line is not a packet.
+type Fault uint8
+
+// The faults of a line.
+const (
+	Sound Fault = iota
+	// Noise is text or JSON that is not JSON-RPC.
+	Noise
+	// Broken is not valid JSON, and may have been meant as a message.
+	Broken
+	// Cut is the start of a message whose writer went away.
+	Cut
+	// Oversize is over the limit.
+	Oversize
+)
+
+// Line is a line of input, or one piece of a line that mixes messages with text.
+type Line struct {
+	// Raw is the text with no line end; of an Oversize line, only the start.
+	Packet
+	Fault Fault
+	// Glued marks a packet that shared its line with something else.
+	Glued bool
+	// Outline is what could be told of a Broken or Oversize line's envelope.
+	Outline Message
+}
+
+// Reader reads lines of bounded length.
+type Reader struct {
+	input *bufio.Reader
+	limit int
+}
+
+const (
+	readSize      = 64 << 10 // a pipe's capacity
+	oversizeShown = 200
+	byteOrderMark = "\xef\xbb\xbf"
+)
+
+// NewReader reads lines of up to limit bytes.
+func NewReader(input io.Reader, limit int) *Reader {
+	return &Reader{bufio.NewReaderSize(input, readSize), limit}
+}
+
+// Next returns the next line that is not blank, in memory of its own. The
+// last line needs no line end.
+func (r *Reader) Next() (Line, error) {
+	for {
+		text, over, err := r.read()
+		if over != nil {
+			return Line{Packet: Packet{Raw: text}, Fault: Oversize, Outline: over.message()}, nil
+		}
+		text = bytes.TrimPrefix(text, []byte(byteOrderMark))
+		if !isBlank(text) {
+			line := scanLine(text)
+			if err != nil && line.Fault == Broken && text[0] == '{' {
+				line.Fault = Cut
+			}
+			return line, nil
+		}
+		if err != nil {
+			return Line{}, err
+		}
+	}
+}
+
+func (r *Reader) read() ([]byte, *outline, error) {
+	var chunks [][]byte
+	for size := 0; ; {
+		chunk, err := r.input.ReadSlice('\n')
+		more := errors.Is(err, bufio.ErrBufferFull)
+		if !more {
+			chunk = bytes.TrimSuffix(bytes.TrimSuffix(chunk, []byte("\n")), []byte("\r"))
+		}
+		switch size += len(chunk); {
+		case size > r.limit:
+			start, over := r.skip(append(chunks, chunk), more)
+			return start, over, nil
+		case !more:
+			return bytes.TrimSuffix(bytes.Join(append(chunks, chunk), nil), []byte("\r")), nil, err
+		}
+		chunks = append(chunks, bytes.Clone(chunk))
+	}
+}
+
+// skip reads past the rest of an oversize line.
+func (r *Reader) skip(chunks [][]byte, more bool) (start []byte, over *outline) {
+	start = bytes.Clone(chunks[0][:min(len(chunks[0]), oversizeShown)])
+	over = new(outline)
+	for _, chunk := range chunks {
+		over.write(chunk)
+	}
+	clear(chunks) // the line may never end
+	for more {
+		chunk, err := r.input.ReadSlice('\n')
+		over.write(chunk)
+		more = errors.Is(err, bufio.ErrBufferFull)
+	}
+	return start, over
+}
+
+func scanLine(text []byte) Line {
+	packet, ok := Scan(text)
+	switch {
+	case !ok:
+		var o outline
+		o.write(text)
+		return Line{Packet: Packet{Raw: text}, Fault: Broken, Outline: o.message()}
+	case !packet.holdsProtocol():
+		return Line{Packet: packet, Fault: Noise}
+	}
+	return Line{Packet: packet}
+}

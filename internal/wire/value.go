@@ -1,0 +1,104 @@
+package wire
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+)
+
+// Value is a valid JSON value as its sender spelled it. Nil means absent.
+type Value []byte
+
+// Key identifies an id or a progress token by meaning: 1 equals 1.0 and "é"
+// equals "\u00e9", but 1 differs from "1". It is empty for any other value.
+type Key string
+
+// Key returns the key of a string or a number.
+func (v Value) Key() Key {
+	switch {
+	case v.IsString():
+		return `"` + Key(v.text())
+	case !v.isNumber():
+		return ""
+	case bytes.ContainsAny(v, ".eE"):
+		return Key(strconv.FormatFloat(v.Float(), 'f', -1, 64))
+	}
+	return Key(v)
+}
+
+// IsString reports whether v is a string.
+func (v Value) IsString() bool { return len(v) > 0 && v[0] == '"' }
+
+func (v Value) isNumber() bool { return len(v) > 0 && (v[0] == '-' || '0' <= v[0] && v[0] <= '9') }
+
+// IsTrue reports whether v is the literal true.
+func (v Value) IsTrue() bool { return string(v) == "true" }
+
+// Text returns the content of a string, and "" for any other value.
+func (v Value) Text() string { return string(v.text()) }
+
+// Float returns the value of a number, and 0 for any other value.
+func (v Value) Float() float64 {
+	number, _ := strconv.ParseFloat(string(v), 64)
+	return number
+}
+
+// Clone copies v, so that keeping it does not keep a whole message alive.
+func (v Value) Clone() Value { return bytes.Clone(v) }
+
+// Get follows a path of member names. The result is a part of v, or nil.
+func (v Value) Get(path ...string) Value {
+	if len(v) == 0 || len(path) == 0 {
+		return v
+	}
+	var found Value
+	s := newScanner(v)
+	_, _ = s.object(func(name []byte) error { // v is valid
+		value, err := s.value()
+		if string(name) == path[0] {
+			found = value
+		}
+		return err
+	})
+	s.release()
+	return found.Get(path[1:]...)
+}
+
+// Elements returns the elements of an array, as parts of v.
+func (v Value) Elements() []Value {
+	var elements []Value
+	s := newScanner(v)
+	defer s.release()
+	_, _ = s.container('[', ']', func() error { // v is valid
+		element, err := s.value()
+		elements = append(elements, element)
+		return err
+	})
+	return elements
+}
+
+// Edit swaps one part of a value for another.
+type Edit struct {
+	// Old must have been cut from the edited value by Scan, Get or Elements.
+	// An edit with no Old is skipped.
+	Old, New Value
+}
+
+// Replace returns v with the edits applied and every other byte as it was.
+// If they change nothing, that is v itself.
+func (v Value) Replace(edits ...Edit) Value {
+	edits = slices.DeleteFunc(edits, func(e Edit) bool { return e.Old == nil || bytes.Equal(e.Old, e.New) })
+	if len(edits) == 0 {
+		return v
+	}
+	slices.SortFunc(edits, func(a, b Edit) int { return cap(b.Old) - cap(a.Old) })
+	const roomForLongerIDs = 32
+	edited := make(Value, 0, len(v)+roomForLongerIDs)
+	done := 0
+	for _, edit := range edits {
+		start := cap(v) - cap(edit.Old) // two slices of one array end at the same place
+		edited = append(append(edited, v[done:start]...), edit.New...)
+		done = start + len(edit.Old)
+	}
+	return append(edited, v[done:]...)
+}
