@@ -1,0 +1,59 @@
+package lifecycle
+
+import "time"
+
+// Effect is something that the driver must do, in the order given.
+type Effect interface{ effect() }
+
+type (
+	// AwaitTurn asks for Turn once no predecessor is stopping, or Patience after
+	// the predecessor's stdin was closed.
+	AwaitTurn struct{ Patience time.Duration }
+
+	// Spawn starts the process. Spawned or SpawnFailed must follow.
+	Spawn struct{}
+
+	// Hold keeps new requests from a process that is about to be replaced.
+	Hold struct{}
+
+	// CloseStdin is the first rung. What was sent before it is delivered.
+	CloseStdin struct{}
+
+	// Signal is one of the later rungs, for every process of the tree that has
+	// not had it yet.
+	Signal struct{ Step Step }
+
+	// Settle closes the requests that the process will now never answer.
+	Settle struct {
+		Ending Ending
+		// Blameless means that the requests did not cause this, and have not
+		// used up their one retry.
+		Blameless bool
+	}
+
+	// Ended records how a process ended.
+	Ended struct{ Ending Ending }
+
+	// Sweep asks for Swept once nothing of the tree remains.
+	Sweep struct{}
+
+	// Retry records that a replacement starts after Delay.
+	Retry struct{ Delay time.Duration }
+
+	// Finish is the last effect. Each front exits with Code.
+	Finish struct {
+		Ending Ending
+		Code   int
+	}
+)
+
+func (AwaitTurn) effect()  {}
+func (Spawn) effect()      {}
+func (Hold) effect()       {}
+func (CloseStdin) effect() {}
+func (Signal) effect()     {}
+func (Settle) effect()     {}
+func (Ended) effect()      {}
+func (Sweep) effect()      {}
+func (Retry) effect()      {}
+func (Finish) effect()     {}

@@ -1,0 +1,159 @@
+package lifecycle
+
+import "time"
+
+// Policy is what the user chose.
+type Policy struct {
+	Grace     time.Duration // from closing stdin to SIGTERM
+	TermGrace time.Duration // from SIGTERM to SIGKILL
+	Restart   bool
+}
+
+// Load is what the hosts currently ask of the server.
+type Load struct {
+	Waiting  bool // a request waits for a process
+	Unsent   bool // some message has not been passed on
+	InFlight bool // a call awaits its answer
+}
+
+// phase is what is.
+type phase uint8
+
+const (
+	resting    phase = iota // no process, and none needed
+	queueing                // waiting for a predecessor
+	backingOff              // waiting to retry
+	running
+	draining // running, until the traffic allows its stdin to be closed
+	stopping // on the ladder
+	sweeping // the process has gone; the rest of its tree is on the ladder
+	over
+)
+
+// want is what we asked for, which decides what an exit means.
+type want uint8
+
+const (
+	wantUp want = iota
+	wantReplaced
+	wantStopped
+)
+
+// Machine is the life of one kept server, across its processes.
+type Machine struct {
+	policy  Policy
+	phase   phase
+	want    want
+	trigger Trigger // who wants it stopped or replaced
+	hosts   int
+	load    Load
+
+	deadline time.Duration // when Tick next has work, if armed
+	armed    bool
+
+	process process
+	history history
+	next    plan   // what follows the sweep
+	ending  Ending // the last one
+	failed  bool
+}
+
+// process is what is known of the current process.
+type process struct {
+	spoke      bool
+	spokeAt    time.Duration
+	overlapped bool   // a predecessor was still stopping when it started
+	fault      string // why we stop it though nobody asked
+	step       Step
+	closedAt   time.Duration
+}
+
+// New returns a machine with no process. The first host to join starts one.
+func New(policy Policy) *Machine { return &Machine{policy: policy} }
+
+// State returns the state to show.
+func (m *Machine) State() State {
+	switch {
+	case m.failed:
+		return Failed
+	case m.phase == over:
+		return Stopped
+	case m.phase == resting:
+		return Idle
+	case m.phase == stopping, m.phase == sweeping && (m.ending.Kind == Requested || m.next.action != restart):
+		return Stopping
+	case m.alive() && m.process.spoke:
+		return Connected
+	}
+	return Pending
+}
+
+// Leaving reports whether the server is stopping for good.
+func (m *Machine) Leaving() bool {
+	return m.want == wantStopped || m.phase == over || m.phase == sweeping && m.next.action == finish
+}
+
+// Restarts counts the processes after the first.
+func (m *Machine) Restarts() int { return max(0, m.history.spawns-1) }
+
+// Deadline says when Tick must next be called.
+func (m *Machine) Deadline() (time.Duration, bool) { return m.deadline, m.armed }
+
+func (m *Machine) alive() bool { return m.phase == running || m.phase == draining }
+
+func (m *Machine) enter(p phase) { m.phase, m.armed = p, false }
+
+func (m *Machine) arm(at time.Duration) { m.deadline, m.armed = at, true }
+
+// HostJoined reports a new host.
+func (m *Machine) HostJoined() []Effect {
+	if m.hosts++; m.phase == resting && m.history.spawns == 0 {
+		return m.start()
+	}
+	return nil
+}
+
+// HostLeft reports that a host has no more to ask. The last one stops the server.
+func (m *Machine) HostLeft(now time.Duration, trigger Trigger) []Effect {
+	if m.hosts--; m.hosts > 0 {
+		return nil
+	}
+	return m.Stop(now, trigger)
+}
+
+// Traffic reports the current load. It may be called at any time.
+func (m *Machine) Traffic(now time.Duration, load Load) []Effect {
+	m.load = load
+	switch {
+	case m.phase == resting && load.Waiting:
+		return m.start()
+	case m.phase == draining && m.drained():
+		return m.closeStdin(now)
+	}
+	return nil
+}
+
+// Spoke reports a valid message from the process.
+func (m *Machine) Spoke(now time.Duration) {
+	if !m.process.spoke {
+		m.process.spoke, m.process.spokeAt, m.history.everSpoke = true, now, true
+	}
+}
+
+// Tick acts on a deadline that has passed.
+func (m *Machine) Tick(now time.Duration) []Effect {
+	if !m.armed || now < m.deadline {
+		return nil
+	}
+	m.armed = false
+	switch m.phase {
+	case backingOff:
+		return m.spawn(false)
+	case draining:
+		return m.closeStdin(now)
+	case stopping, sweeping:
+		return m.climb(now)
+	case resting, queueing, running, over:
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+// Package lifecycle decides when a server's process starts, stops and starts
+// again. It is pure: events go in as method calls and effects come out, and
+// the time is an argument.
+package lifecycle
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// State is what a server is doing.
+type State string
+
+// The states of a server.
+const (
+	Pending   State = "pending"   // starting, or waiting to retry
+	Connected State = "connected" // has spoken the protocol
+	Idle      State = "idle"      // no process; starts on demand
+	Stopping  State = "stopping"  // on the ladder
+	Stopped   State = "stopped"   // gone
+	Failed    State = "failed"    // given up
+)
+
+// EndingKind says how a process came to end.
+type EndingKind string
+
+// The kinds of ending.
+const (
+	Requested   EndingKind = "requested"    // we asked, so it is never a failure
+	Exited      EndingKind = "exited"       // left unasked with status 0
+	Crashed     EndingKind = "crashed"      // left unasked otherwise
+	StartFailed EndingKind = "start-failed" // never spoke
+	Lost        EndingKind = "lost"         // its keeper was killed
+)
+
+// Step is a rung of the stop ladder.
+type Step string
+
+// The rungs, in the order that MCP's stdio transport gives them.
+const (
+	StepEOF  Step = "eof"
+	StepTerm Step = "term"
+	StepKill Step = "kill"
+)
+
+// Trigger says who asked for a stop.
+type Trigger string
+
+// The triggers. HostSignal makes one more.
+const (
+	HostEOF     Trigger = "host-eof"
+	FrontKilled Trigger = "front-killed"
+	HostDied    Trigger = "host-died"
+	Command     Trigger = "command"
+	IdleTimeout Trigger = "idle"
+	Linger      Trigger = "linger"
+)
+
+const hostSignal = "host-signal "
+
+// HostSignal is the trigger for a signal to the front, named like SIGINT.
+func HostSignal(name string) Trigger { return Trigger(hostSignal + name) }
+
+// Signal returns the signal's name if t is a HostSignal.
+func (t Trigger) Signal() (string, bool) { return strings.CutPrefix(string(t), hostSignal) }
+
+// Ending is how one process ended.
+type Ending struct {
+	Kind EndingKind `json:"kind"`
+	// Trigger is set when the ending was requested.
+	Trigger Trigger `json:"trigger,omitempty"`
+	// Step is the last rung needed, if the process was put on the ladder.
+	Step Step `json:"step,omitempty"`
+	// ExitCode is the exit status as a shell gives it: 128+N for signal N.
+	// It is -1 for a lost server, whose status nobody saw.
+	ExitCode int    `json:"exit_code"`
+	Signal   string `json:"signal,omitempty"`
+	// Took is the time from the closing of its stdin to its exit.
+	Took time.Duration `json:"took_ns,omitempty"`
+	// Cause is what went wrong, where the exit status does not say.
+	Cause string `json:"cause,omitempty"`
+	// AfterCancel marks a death that followed an answer to a cancelled request.
+	AfterCancel bool `json:"after_cancel,omitempty"`
+	// Stderr holds the last lines that the process printed.
+	Stderr string `json:"stderr,omitempty"`
+}
+
+// Describe returns a predicate for "the server", such as "exited with status 3".
+func (e Ending) Describe() string {
+	switch {
+	case e.Cause != "":
+		return e.Cause
+	case e.Signal != "":
+		return fmt.Sprintf("was ended by %s (status %d)", e.Signal, e.ExitCode)
+	}
+	return fmt.Sprintf("exited with status %d", e.ExitCode)
+}
+
+// IsFailure reports whether the ending was a fault.
+func (e Ending) IsFailure() bool {
+	return e.Kind == Crashed || e.Kind == StartFailed || e.Kind == Lost
+}

@@ -1,0 +1,145 @@
+package relay
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/wire"
+)
+
+// Effect is something that the driver must do, in the order given.
+type Effect interface{ effect() }
+
+type (
+	// ToServer writes a line to the current process.
+	ToServer struct{ Line wire.Value }
+
+	// ToHost writes a line to a host. An answer has its request's Latency.
+	ToHost struct {
+		Host    HostID
+		Line    wire.Value
+		Latency time.Duration
+	}
+
+	// Noise is stdout text that is not protocol.
+	Noise struct{ Text []byte }
+
+	// Note is a fact for the log. Only Line may hold a message's body.
+	Note struct {
+		Kind NoteKind
+		Text string
+		Line wire.Value
+	}
+
+	// Identified gives a host's own name for itself.
+	Identified struct {
+		Host          HostID
+		Name, Version string
+	}
+
+	// Broke says that the process is of no use. Fault reads like "refused X".
+	Broke struct{ Fault string }
+)
+
+func (ToServer) effect()   {}
+func (ToHost) effect()     {}
+func (Noise) effect()      {}
+func (Note) effect()       {}
+func (Identified) effect() {}
+func (Broke) effect()      {}
+
+// NoteKind is a note's kind in the event log.
+type NoteKind string
+
+// The kinds of note.
+const (
+	Cancel   NoteKind = "cancel"
+	Timeout  NoteKind = "timeout"
+	Dropped  NoteKind = "dropped"
+	Unserved NoteKind = "unserved" // we answered a request with an error
+	Replay   NoteKind = "replay"
+)
+
+// send is a message on its way out, before batches are put back together.
+type send struct {
+	host    *host // nil for the server
+	line    wire.Value
+	batch   *wire.Packet // the batch that it came in, or answers
+	request *request     // the one sent to the server
+	latency time.Duration
+}
+
+func (r *Relay) note(kind NoteKind, format string, args ...any) {
+	r.effects = append(r.effects, Note{Kind: kind, Text: fmt.Sprintf(format, args...)})
+}
+
+func (r *Relay) drop(line wire.Value, why string) {
+	r.effects = append(r.effects, Note{Dropped, why, line})
+}
+
+func (r *Relay) toHost(h *host, line wire.Value, batch *wire.Packet) {
+	r.sends = append(r.sends, send{host: h, line: line, batch: batch})
+}
+
+func (r *Relay) toServer(line wire.Value, batch *wire.Packet) {
+	if r.server != nil && !r.server.closed {
+		r.sends = append(r.sends, send{line: line, batch: batch})
+	}
+}
+
+// done ends every event: it releases what the queue can, and returns the effects.
+func (r *Relay) done() []Effect {
+	r.flush()
+	effects := r.effects
+	for i := range r.sends {
+		s := r.sends[i]
+		switch {
+		case s.line == nil: // went out with its batch
+		case s.host != nil:
+			effects = append(effects, ToHost{s.host.id, r.assemble(i), s.latency})
+		default:
+			line := r.assemble(i)
+			r.server.written += int64(len(line)) + 1
+			effects = append(effects, ToServer{line})
+		}
+	}
+	clear(r.sends)
+	r.sends, r.effects = r.sends[:0], nil
+	return effects
+}
+
+// assemble returns the line that begins with sends[first], and takes the rest
+// of its batch out of sends. A batch that is whole keeps its bytes.
+func (r *Relay) assemble(first int) wire.Value {
+	head := r.sends[first]
+	if head.batch == nil {
+		r.markOffset(head.request)
+		return head.line
+	}
+	var members []wire.Value
+	for i := first; i < len(r.sends); i++ {
+		if s := &r.sends[i]; s.batch == head.batch && s.host == head.host {
+			r.markOffset(s.request)
+			members, s.line = append(members, s.line), nil
+		}
+	}
+	if slices.EqualFunc(members, head.batch.Messages, func(line wire.Value, m wire.Message) bool { return bytes.Equal(line, m.Raw) }) {
+		return head.batch.Raw
+	}
+	return wire.Array(members...)
+}
+
+func (r *Relay) markOffset(req *request) {
+	if req != nil {
+		req.offset = r.server.written
+	}
+}
+
+func batchOf(packet wire.Packet) *wire.Packet {
+	if !packet.Batch {
+		return nil
+	}
+	return new(packet)
+}

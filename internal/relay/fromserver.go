@@ -1,0 +1,171 @@
+package relay
+
+import (
+	"time"
+
+	"github.com/mcptend/mcptend/internal/wire"
+)
+
+// FromServer takes a line that the current process wrote to its stdout.
+func (r *Relay) FromServer(now time.Duration, line wire.Line) []Effect {
+	r.now = now
+	switch {
+	case line.Fault != wire.Sound:
+		r.faultFromServer(line)
+	case r.server == nil:
+		r.drop(line.Raw, "a message from a process that was given up")
+	case line.Glued && r.isEcho(&line.Messages[0]):
+		r.effects = append(r.effects, Noise{line.Raw})
+	default:
+		batch := batchOf(line.Packet)
+		for i := range line.Messages {
+			r.messageFromServer(&line.Messages[i], batch)
+		}
+	}
+	return r.done()
+}
+
+// isEcho recognises a server that logs its input, as in "received: {...}".
+func (r *Relay) isEcho(m *wire.Message) bool {
+	req := r.server.pending[m.ID.Key()]
+	return m.Method == wire.Initialized || req != nil && req.method == m.Method
+}
+
+func (r *Relay) messageFromServer(m *wire.Message, batch *wire.Packet) {
+	switch m.Kind {
+	case wire.Response:
+		r.answerFromServer(m, batch)
+	case wire.Request:
+		r.askHost(m, batch)
+	case wire.Notification:
+		r.noticeFromServer(m, batch)
+	case wire.Invalid:
+		r.drop(m.Raw, "a member of a batch that is not JSON-RPC")
+		r.spoil(m, wire.Malformed, malformed)
+	}
+}
+
+const malformed = "the server's answer is not valid JSON-RPC, and was dropped. The outcome of this request is unknown."
+
+func (r *Relay) faultFromServer(line wire.Line) {
+	m := &line.Outline
+	if line.Fault == wire.Noise && len(line.Messages) > 0 {
+		m = &line.Messages[0]
+	}
+	switch {
+	case line.Fault == wire.Cut:
+		r.drop(line.Raw, "half a message, cut off by the end of the server's output")
+	case line.Fault == wire.Oversize:
+		r.drop(line.Raw, "a line from the server over --max-message")
+		r.spoil(m, wire.TooLarge, r.tooLarge("the server's message"))
+	case m.Tagged && line.Raw[0] == '{':
+		r.drop(line.Raw, "a message from the server that is not valid JSON-RPC")
+		r.spoil(m, wire.Malformed, malformed)
+	default:
+		r.effects = append(r.effects, Noise{line.Raw})
+	}
+}
+
+// spoil ends the request that an unusable message was, or answered.
+func (r *Relay) spoil(m *wire.Message, code wire.Code, text string) {
+	if r.server == nil || !m.Tagged || m.ID.Key() == "" {
+		return
+	}
+	failure := wire.NewError(m.ID, code, text)
+	if m.Method != "" {
+		r.toServer(failure, nil)
+	} else if r.server.pending[m.ID.Key()] != nil {
+		packet, _ := wire.Scan(failure)
+		r.answerFromServer(&packet.Messages[0], nil)
+	}
+}
+
+func (r *Relay) answerFromServer(m *wire.Message, batch *wire.Packet) {
+	s := r.server
+	req := s.pending[m.ID.Key()]
+	if req == nil {
+		r.drop(m.Raw, "an answer that nobody awaits")
+		return
+	}
+	s.forget(req)
+	switch {
+	case req.then != nil:
+		req.then(m)
+	case !req.awaited():
+		r.drop(m.Raw, "a late answer to the cancelled "+req.String())
+		s.suspect = s.suspect || req.cancelSent && r.session.hello != nil
+	default:
+		s.served = true
+		if m.Succeeded() {
+			r.learn(req, m)
+		}
+		r.trackTask(req, m)
+		r.answer(req, m.Raw.Replace(translate(m.ID, req.id), req.listenEdit(m)), batch)
+	}
+}
+
+func (r *Relay) noticeFromServer(m *wire.Message, batch *wire.Packet) {
+	switch {
+	case m.Method == wire.Progress:
+		r.progressFromServer(m, batch)
+	case m.Method == wire.Cancelled:
+		r.cancelFromServer(m, batch)
+	case m.Subscription() != nil:
+		r.listenEvent(m, batch)
+	default:
+		r.noteTaskStatus(m.Task, m.Params)
+		for _, h := range r.sortedHosts() {
+			r.toHost(h, m.Raw, batch)
+		}
+	}
+}
+
+func (r *Relay) progressFromServer(m *wire.Message, batch *wire.Packet) {
+	token := m.Params.Get("progressToken")
+	req := r.server.tokens[token.Key()]
+	if req == nil || !req.awaited() && req.task == "" || r.hosts[req.host.id] == nil {
+		r.drop(m.Raw, "progress that nobody awaits")
+		return
+	}
+	if req.inTimed != nil {
+		req.deadline = r.now + r.options.CallTimeout
+		r.timed.MoveToBack(req.inTimed)
+	}
+	value := m.Params.Get("progress").Float()
+	if req.retried && req.progress != nil && value <= *req.progress {
+		r.drop(m.Raw, "progress that the host saw before the restart")
+		return
+	}
+	req.progress = &value
+	r.toHost(req.host, m.Raw.Replace(translate(token, req.token)), batch)
+}
+
+// trackTask keeps a progress token alive while the task that it started runs.
+func (r *Relay) trackTask(req *request, answer *wire.Message) {
+	s := r.server
+	if answer.Task != nil && req.wireToken != nil && req.method == wire.CallTool {
+		req.task = answer.Task.Text()
+		s.tasks[req.task], s.tokens[req.wireToken.Key()] = req, req
+		s.retire(req)
+	}
+	r.noteTaskStatus(answer.Task, answer.Result)
+	if req.method == "tasks/result" && req.item != nil {
+		r.endTask(req.item.message.Task)
+	}
+}
+
+func (r *Relay) noteTaskStatus(task, body wire.Value) {
+	if task == nil {
+		return
+	}
+	switch body.Get("status").Text() {
+	case "completed", "failed", "cancelled":
+		r.endTask(task)
+	}
+}
+
+func (r *Relay) endTask(task wire.Value) {
+	if req := r.server.tasks[task.Text()]; req != nil {
+		r.server.forget(req)
+	}
+}

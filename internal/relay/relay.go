@@ -1,0 +1,151 @@
+// Package relay routes messages between hosts and one server's processes. It
+// knows which requests are open, hides what nobody awaits, and brings a new
+// process up to date. It is pure: events go in as method calls and effects come
+// out, and the time is an argument.
+package relay
+
+import (
+	"container/list"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/wire"
+)
+
+// Limits on what a relay holds.
+const (
+	maxOpen      = 1 << 16  // requests of each direction, and queued messages
+	maxKeptBytes = 32 << 20 // of sent requests, kept in case they must be sent again
+	smallRequest = 4 << 10  // a harmless request this small is kept regardless
+	maxRetired   = 4096     // cancelled requests and live tasks, remembered by id
+	minBacklog   = 16 << 20
+)
+
+// Options are what the user chose.
+type Options struct {
+	HideCancels bool
+	CallTimeout time.Duration // zero is none
+	MaxMessage  int
+}
+
+// Backlog is how many bytes may wait for a reader before more are refused.
+func (o Options) Backlog() int { return max(o.MaxMessage, minBacklog) }
+
+// HostID names a host for as long as the relay lives.
+type HostID int
+
+type host struct {
+	id         HostID
+	identified bool
+	requests   map[wire.Key]*request // open ones, by the host's id
+	subscribed map[string]bool       // resource URIs that the server accepted
+}
+
+// Relay is the protocol state of one kept server.
+type Relay struct {
+	options Options
+	hosts   map[HostID]*host
+	server  *server // nil while there is no process
+	session session
+
+	queue       []*item // waiting for a process that takes them, oldest first
+	queuedBytes int
+	keptBytes   int
+	open        list.List // of *request: hosts' requests that are owed an answer
+	timed       list.List // of *request: those that can time out, soonest first
+	congested   bool
+	refusal     string // once set, no process will come
+
+	sequence  int64 // counts hosts' messages
+	lastID    int64
+	processes int
+
+	now     time.Duration
+	sends   []send
+	effects []Effect
+}
+
+// New returns a relay with no host and no process.
+func New(options Options) *Relay {
+	// Our ids are integers, which every server takes, far from those that hosts
+	// use and still within 32 bits.
+	return &Relay{options: options, hosts: map[HostID]*host{}, lastID: 1 << 30}
+}
+
+// Join adds a host.
+func (r *Relay) Join(id HostID) {
+	r.hosts[id] = &host{id: id, requests: map[wire.Key]*request{}, subscribed: map[string]bool{}}
+}
+
+// Leave removes a host, and with it its requests.
+func (r *Relay) Leave(now time.Duration, id HostID) []Effect {
+	r.now = now
+	h := r.hosts[id]
+	if h == nil {
+		return nil
+	}
+	delete(r.hosts, id)
+	for _, req := range r.openRequests() {
+		if req.host == h {
+			r.withdraw(req, "the client has gone")
+		}
+	}
+	r.refuseAsksTo(h)
+	return r.done()
+}
+
+// SetCongested says whether the backlog toward the process is full.
+func (r *Relay) SetCongested(congested bool) { r.congested = congested }
+
+// Waiting reports whether a request is waiting for a process.
+func (r *Relay) Waiting() bool {
+	return slices.ContainsFunc(r.queue, func(it *item) bool { return it.request != nil && !it.request.listening() })
+}
+
+// Unsent reports whether any message is waiting for a process.
+func (r *Relay) Unsent() bool { return len(r.queue) > 0 }
+
+// InFlight counts the calls that the process has yet to answer.
+func (r *Relay) InFlight() int {
+	if r.server == nil {
+		return 0
+	}
+	return r.server.calls
+}
+
+// Deadline says when Tick must next be called.
+func (r *Relay) Deadline() (at time.Duration, armed bool) {
+	if first := r.timed.Front(); first != nil {
+		at, armed = first.Value.(*request).deadline, true
+	}
+	if s := r.server; s != nil && s.stage != ready && (!armed || s.deadline < at) {
+		return s.deadline, true
+	}
+	return at, armed
+}
+
+// Tick acts on the deadlines that have passed.
+func (r *Relay) Tick(now time.Duration) []Effect {
+	r.now = now
+	for r.timed.Len() > 0 {
+		req := r.timed.Front().Value.(*request)
+		if req.deadline > now {
+			break
+		}
+		r.timeOut(req)
+	}
+	if s := r.server; s != nil && s.stage != ready && s.deadline <= now {
+		r.stageOverdue()
+	}
+	return r.done()
+}
+
+func (r *Relay) sortedHosts() []*host {
+	return slices.SortedFunc(maps.Values(r.hosts), func(a, b *host) int { return int(a.id - b.id) })
+}
+
+func (r *Relay) newID() wire.Value {
+	r.lastID++
+	return wire.Int(r.lastID)
+}

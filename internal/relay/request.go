@@ -1,0 +1,147 @@
+package relay
+
+import (
+	"container/list"
+	"fmt"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/wire"
+)
+
+// request is a request toward the server: a host's, or our own.
+type request struct {
+	host      *host // nil for our own
+	method    string
+	id, token wire.Value   // as the host spelled them
+	item      *item        // its bytes; nil once it can never be sent again
+	batch     *wire.Packet // identifies the batch that it came in
+	arrived   time.Duration
+	deadline  time.Duration
+
+	inOpen, inTimed *list.Element // nil once nobody awaits its answer
+
+	// While a process holds it:
+	sent              bool
+	wireID, wireToken wire.Value // as the process knows them
+	offset            int64      // where its line began in the process's input
+	cancelSent        bool
+
+	retried  bool
+	progress *float64 // the last value that the host saw
+
+	task   string // the task that its answer started
+	listen listen
+	// then receives the answer to our own request.
+	then func(answer *wire.Message)
+}
+
+func (req *request) awaited() bool { return req.inOpen != nil }
+
+func (req *request) String() string { return fmt.Sprintf("%.100s (id %.100s)", req.method, req.id) }
+
+// isCall reports whether an answer is due soon.
+func (req *request) isCall() bool { return req.method != wire.Listen }
+
+// isHarmless reports whether sending the request twice can do no damage.
+func (req *request) isHarmless() bool {
+	switch req.method {
+	case wire.Initialize, wire.Discover, wire.Ping, wire.SetLevel, wire.Subscribe, wire.Unsubscribe, wire.Listen,
+		"resources/read", "prompts/get", "completion/complete", "tasks/get", "tasks/list":
+		return true
+	}
+	return listKinds[req.method] != ""
+}
+
+// canTimeOut leaves out openings, which cannot be cancelled, and the requests
+// that are meant to stay open.
+func (req *request) canTimeOut() bool {
+	switch req.method {
+	case wire.Initialize, wire.Discover, wire.Listen, "tasks/result":
+		return false
+	}
+	return true
+}
+
+// openRequest records that a host is owed an answer.
+func (r *Relay) openRequest(h *host, it *item) {
+	m := &it.message
+	req := &request{host: h, method: m.Method, id: m.ID.Clone(), token: m.Token().Clone(), item: it, batch: it.batch, arrived: r.now}
+	it.request, h.requests[req.id.Key()] = req, req
+	req.inOpen = r.open.PushBack(req)
+	if r.options.CallTimeout > 0 && req.canTimeOut() {
+		req.deadline, req.inTimed = r.now+r.options.CallTimeout, r.timed.PushBack(req)
+	}
+}
+
+// closeRequest records that the host is owed nothing more.
+func (r *Relay) closeRequest(req *request) {
+	if key := req.id.Key(); req.host.requests[key] == req {
+		delete(req.host.requests, key)
+	}
+	r.open.Remove(req.inOpen)
+	if req.inTimed != nil {
+		r.timed.Remove(req.inTimed)
+	}
+	if req.sent {
+		r.recall(req)
+	} else {
+		r.dequeue(req.item)
+	}
+	req.inOpen, req.inTimed, req.item, req.batch = nil, nil, nil, nil
+}
+
+// recall takes a request off the process's account.
+func (r *Relay) recall(req *request) {
+	if req.isCall() {
+		r.server.calls--
+	}
+	if req.item != nil {
+		r.keptBytes -= req.item.size()
+	}
+	req.sent = false
+}
+
+func (r *Relay) openRequests() []*request {
+	requests := make([]*request, 0, r.open.Len())
+	for e := r.open.Front(); e != nil; e = e.Next() {
+		requests = append(requests, e.Value.(*request))
+	}
+	return requests
+}
+
+// answer gives a request its one answer.
+func (r *Relay) answer(req *request, line wire.Value, batch *wire.Packet) {
+	r.sends = append(r.sends, send{host: req.host, line: line, batch: batch, latency: r.now - req.arrived})
+	r.closeRequest(req)
+}
+
+func (r *Relay) fail(req *request, code wire.Code, text string) {
+	r.answer(req, wire.NewError(req.id, code, text), req.batch)
+}
+
+// withdraw ends a request that its host no longer awaits.
+func (r *Relay) withdraw(req *request, reason string) {
+	if req.sent {
+		r.cancelSent(req, wire.NewCancel(req.wireID, reason), nil)
+	}
+	r.closeRequest(req)
+}
+
+// cancelSent tells the process, unless cancels are hidden from it. Either way
+// its id stays reserved, so that a late answer is known for what it is.
+func (r *Relay) cancelSent(req *request, notice wire.Value, batch *wire.Packet) {
+	if req.cancelSent = !r.options.HideCancels || !req.isCall(); req.cancelSent {
+		r.toServer(notice, batch)
+	}
+	r.server.retire(req)
+}
+
+func (r *Relay) timeOut(req *request) {
+	r.note(Timeout, "%s had no answer or progress for %s", req, r.options.CallTimeout)
+	outcome := "it was not sent"
+	if req.sent {
+		outcome = "its outcome is unknown"
+		r.cancelSent(req, wire.NewCancel(req.wireID, "timed out"), nil)
+	}
+	r.fail(req, wire.TimedOut, fmt.Sprintf("no answer or progress within --call-timeout %s. The request was given up, and %s.", r.options.CallTimeout, outcome))
+}
