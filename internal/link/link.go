@@ -1,0 +1,124 @@
+// Package link connects fronts and commands to a keeper. Only the keeper's
+// owner can connect, and no network is involved.
+//
+// Each connection opens with one Message from the caller. A host takes four:
+// its three streams, which then carry raw bytes, and a control channel. They
+// are separate so that a blocked stream never holds up a signal or an exit.
+package link
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+// Version is that of the control protocol. Keepers outlive upgrades, so within
+// a version kinds and fields may be added but never changed, and each side
+// ignores those that it does not know.
+const Version = 1
+
+// Kind is the sort of a Message.
+type Kind string
+
+// What opens a connection.
+const (
+	Attach Kind = "attach" // a host's control channel
+	Stdin  Kind = "stdin"
+	Stdout Kind = "stdout"
+	Stderr Kind = "stderr"
+	Hurry  Kind = "hurry" // a successor waits, and the server ignores EOF
+)
+
+// What a front tells its keeper.
+const (
+	EOF      Kind = "eof"
+	Signal   Kind = "signal"
+	HostDied Kind = "host-died"
+)
+
+// What a keeper tells a caller.
+const (
+	Update  Kind = "update" // the record has changed
+	Stay    Kind = "stay"   // this host reports a failure if its child exits on a signal
+	Exit    Kind = "exit"   // the last word: the front exits with Code
+	Refused Kind = "refused"
+)
+
+// Message is a line of a control channel.
+type Message struct {
+	Kind    Kind `json:"kind"`
+	Version int  `json:"version,omitempty"`
+	// Ticket is the same on the four connections of one host.
+	Ticket string        `json:"ticket,omitempty"`
+	Host   *store.Host   `json:"host,omitempty"`
+	Signal string        `json:"signal,omitempty"`
+	Record *store.Record `json:"record,omitempty"`
+	Code   int           `json:"code,omitempty"`
+	Reason string        `json:"reason,omitempty"`
+}
+
+// Encode returns m as a line, with no line end.
+func (m Message) Encode() []byte {
+	line, _ := json.Marshal(m) // every Message can be encoded
+	return line
+}
+
+// stream is a socket or a named pipe.
+type stream interface {
+	io.ReadWriteCloser
+	SetDeadline(time.Time) error
+}
+
+// Conn is a connection to or from a keeper.
+type Conn struct {
+	stream
+	input *bufio.Reader
+}
+
+const maxMessage = 16 << 20
+
+func newConn(s stream) *Conn { return &Conn{s, bufio.NewReaderSize(s, 512)} }
+
+// Dial connects to a keeper and sends the opening message.
+func Dial(address string, opening Message) (*Conn, error) {
+	s, err := dial(address)
+	if err != nil {
+		return nil, err
+	}
+	conn := newConn(s)
+	opening.Version = Version
+	if err := conn.Send(opening); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+// Read returns the raw bytes that follow the opening.
+func (c *Conn) Read(p []byte) (int, error) { return c.input.Read(p) }
+
+// Send writes one message.
+func (c *Conn) Send(m Message) error {
+	_, err := c.Write(append(m.Encode(), '\n'))
+	return err
+}
+
+// Receive reads one message.
+func (c *Conn) Receive() (m Message, _ error) {
+	var line []byte
+	for len(line) <= maxMessage {
+		chunk, err := c.input.ReadSlice('\n')
+		if line = append(line, chunk...); err == nil {
+			err = json.Unmarshal(line, &m)
+			return m, err
+		} else if !errors.Is(err, bufio.ErrBufferFull) {
+			return m, err
+		}
+	}
+	return m, fmt.Errorf("a control message is over the limit of %d bytes", maxMessage)
+}

@@ -1,0 +1,142 @@
+package link
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+)
+
+// Handler receives a listener's callers, each on a goroutine of its own, and
+// owns their connections from then on.
+type Handler struct {
+	Host    func(*Host)
+	Command func(*Conn, Message)
+}
+
+// acceptor is a listening socket or named pipe.
+type acceptor interface {
+	// accept returns the next connection of the owner's, or net.ErrClosed.
+	accept() (stream, error)
+	Close() error
+}
+
+// Listener is a keeper's end of the link.
+type Listener struct {
+	Address string
+
+	acceptor acceptor
+	work     sync.WaitGroup
+
+	mu      sync.Mutex
+	closed  bool
+	unheard map[*Conn]bool   // have not sent their opening
+	partial map[string]*Host // by ticket
+}
+
+// maxPartial bounds what fronts that died while attaching can leave behind.
+const maxPartial = 256
+
+// Listen opens an address for the keeper with this id: in folder if that can
+// hold it, and otherwise somewhere else that only the owner can use.
+func Listen(folder, id string) (*Listener, error) {
+	acceptor, address, err := listen(folder, id)
+	if err != nil {
+		return nil, fmt.Errorf("opening a connection for the keeper: %w", err)
+	}
+	return &Listener{Address: address, acceptor: acceptor, unheard: map[*Conn]bool{}, partial: map[string]*Host{}}, nil
+}
+
+// Serve accepts callers in the background until Close.
+func (l *Listener) Serve(handler Handler) {
+	l.work.Go(func() {
+		for {
+			s, err := l.acceptor.accept()
+			if errors.Is(err, net.ErrClosed) {
+				return
+			} else if err != nil { // out of descriptors, perhaps for a moment
+				time.Sleep(50 * time.Millisecond)
+				continue
+			}
+			l.work.Go(func() { l.greet(newConn(s), handler) })
+		}
+	})
+}
+
+func (l *Listener) greet(conn *Conn, handler Handler) {
+	opening, ok := l.hear(conn)
+	switch {
+	case !ok:
+		conn.Close()
+	case opening.Version != Version:
+		_ = conn.Send(Message{Kind: Refused, Reason: fmt.Sprintf("this keeper speaks control protocol %d, not %d", Version, opening.Version)})
+		conn.Close()
+	case opening.Ticket == "":
+		handler.Command(conn, opening)
+	default:
+		if host := l.assemble(conn, opening); host != nil {
+			handler.Host(host)
+		}
+	}
+}
+
+// hear reads the opening in a way that Close can interrupt.
+func (l *Listener) hear(conn *Conn) (Message, bool) {
+	l.mu.Lock()
+	closed := l.closed
+	l.unheard[conn] = true
+	l.mu.Unlock()
+	if closed {
+		return Message{}, false
+	}
+	opening, err := conn.Receive()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.unheard, conn)
+	return opening, err == nil
+}
+
+// assemble returns the host once its last connection has come.
+func (l *Listener) assemble(conn *Conn, opening Message) *Host {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	host := l.partial[opening.Ticket]
+	if host == nil {
+		host = new(Host)
+	}
+	slot := host.slot(opening.Kind)
+	if l.closed || slot == nil || *slot != nil || opening.Host == nil {
+		conn.Close()
+		return nil
+	}
+	if *slot, host.Info = conn, *opening.Host; host.complete() {
+		delete(l.partial, opening.Ticket)
+		return host
+	}
+	if len(l.partial) >= maxPartial {
+		l.dropPartial()
+	}
+	l.partial[opening.Ticket] = host
+	return nil
+}
+
+func (l *Listener) dropPartial() {
+	for _, host := range l.partial {
+		host.Close()
+	}
+	clear(l.partial)
+}
+
+// Close stops listening, and waits for the handlers that are running.
+func (l *Listener) Close() {
+	l.acceptor.Close()
+	l.mu.Lock()
+	l.closed = true
+	for conn := range l.unheard {
+		conn.Close()
+	}
+	l.dropPartial()
+	l.mu.Unlock()
+	l.work.Wait()
+}

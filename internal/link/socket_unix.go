@@ -1,0 +1,93 @@
+//go:build unix
+
+package link
+
+import (
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// maxSocketPath is what macOS allows; Linux allows four bytes more.
+const maxSocketPath = 103
+
+type socket struct {
+	*net.UnixListener
+	address string
+}
+
+func listen(folder, id string) (acceptor, string, error) {
+	if path := filepath.Join(folder, id); folder != "" && len(path) <= maxSocketPath {
+		if s, err := bind(path); err == nil {
+			return s, path, nil
+		}
+	}
+	address, err := spareAddress(id)
+	if err != nil {
+		return nil, "", err
+	}
+	s, err := bind(address)
+	return s, address, err
+}
+
+func bind(address string) (socket, error) {
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: address})
+	if err == nil && filepath.IsAbs(address) {
+		_ = os.Chmod(address, 0o600) // its folder is private already
+	}
+	return socket{listener, address}, err
+}
+
+func (s socket) accept() (stream, error) {
+	for {
+		conn, err := s.AcceptUnix()
+		if err != nil {
+			return nil, err
+		}
+		if isOwner(conn) {
+			return conn, nil
+		}
+		conn.Close()
+	}
+}
+
+func (s socket) Close() error {
+	defer Remove(s.address)
+	return s.UnixListener.Close()
+}
+
+// sparePrefix begins the name of what spareAddress makes.
+const sparePrefix = "mcptend-"
+
+// Remove clears away the address of a keeper that has gone.
+func Remove(address string) {
+	if info, err := os.Lstat(address); err == nil && info.Mode().Type() == os.ModeSocket {
+		os.Remove(address)
+	}
+	if folder := filepath.Dir(address); strings.HasPrefix(filepath.Base(folder), sparePrefix) {
+		os.Remove(folder)
+	}
+}
+
+func dial(address string) (stream, error) {
+	conn, err := net.DialTimeout("unix", address, 5*time.Second)
+	if err != nil {
+		return nil, err
+	}
+	if !isOwner(conn.(*net.UnixConn)) {
+		conn.Close()
+		return nil, errors.New("another user is listening at " + address)
+	}
+	return conn, nil
+}
+
+func isOwner(conn *net.UnixConn) (same bool) {
+	raw, err := conn.SyscallConn()
+	return err == nil && raw.Control(func(fd uintptr) {
+		uid, err := peerUser(int(fd))
+		same = err == nil && uid == os.Geteuid()
+	}) == nil && same
+}

@@ -1,0 +1,108 @@
+package proc
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+)
+
+// Command is a server's command line and surroundings.
+type Command struct {
+	Args []string
+	Env  []string
+	Dir  string
+}
+
+// StartError says why no process could be started.
+type StartError struct {
+	Code   int // as a shell would give it: 127 not found, 126 not executable
+	Reason string
+}
+
+func (e *StartError) Error() string { return e.Reason }
+
+const (
+	codeNotFound      = 127
+	codeNotExecutable = 126
+)
+
+// Process is a running server. Its pipes can be closed under a blocked call.
+type Process struct {
+	*Tree
+	Stdin, Stdout, Stderr *os.File
+
+	main *os.Process
+}
+
+// Start runs a command as the root of the tree that ref describes. The reaper
+// may be nil. An error is a *StartError.
+func Start(command Command, ref Ref, reaper *Reaper) (*Process, error) {
+	if command.Dir != "" {
+		if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
+			return nil, &StartError{codeNotFound, fmt.Sprintf("its working directory %q does not exist", command.Dir)}
+		}
+	}
+	path, err := find(command)
+	if err != nil {
+		return nil, err
+	}
+	command.Env = withVariable(withVariable(command.Env, KeeperMarker, ""), ServerMarker, ref.Marker)
+	ours, theirs, err := stdioPipes()
+	if err != nil {
+		return nil, &StartError{1, "its pipes could not be made: " + err.Error()}
+	}
+	defer closeAll(theirs)
+	p := &Process{Stdin: ours[0], Stdout: ours[1], Stderr: ours[2]}
+	if p.main, p.Tree, err = spawn(path, command, theirs, ref, reaper); err != nil {
+		closeAll(ours)
+		return nil, explainSpawn(path, err)
+	}
+	return p, nil
+}
+
+// Wait returns once the main process has exited, whoever still holds its pipes.
+func (p *Process) Wait() Status {
+	state, err := p.main.Wait()
+	if err != nil { // the program that embeds us reaps children that are not its own
+		return Status{Code: 1}
+	}
+	return statusOf(state)
+}
+
+// Close releases the pipes and the tree's handles.
+func (p *Process) Close() {
+	closeAll([]*os.File{p.Stdin, p.Stdout, p.Stderr})
+	p.release()
+}
+
+func stdioPipes() (ours, theirs []*os.File, _ error) {
+	for stream := range 3 {
+		our, their, err := childPipe(stream == 0)
+		if err != nil {
+			closeAll(append(ours, theirs...))
+			return nil, nil, err
+		}
+		ours, theirs = append(ours, our), append(theirs, their)
+	}
+	return ours, theirs, nil
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		file.Close()
+	}
+}
+
+func explainSpawn(path string, err error) error {
+	if start, ok := errors.AsType[*StartError](err); ok {
+		return start
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	if errors.Is(err, fs.ErrNotExist) { // find has just seen the file itself
+		return &StartError{codeNotFound, fmt.Sprintf("the interpreter or loader that %q names was not found", path)}
+	}
+	return &StartError{codeNotExecutable, fmt.Sprintf("%q cannot be run: %v", path, err)}
+}

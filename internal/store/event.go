@@ -1,0 +1,59 @@
+package store
+
+import (
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+)
+
+// Event is a line of the event log.
+type Event struct {
+	Time Time   `json:"time"`
+	Kind string `json:"kind"`
+	// Text is the event in words, or what the server printed.
+	Text string `json:"text,omitempty"`
+
+	Format  int               `json:"format,omitempty"`
+	PID     int               `json:"pid,omitempty"`
+	Host    string            `json:"host,omitempty"`
+	Signal  string            `json:"signal,omitempty"`
+	Step    lifecycle.Step    `json:"step,omitempty"`
+	Trigger lifecycle.Trigger `json:"trigger,omitempty"`
+	Ending  *lifecycle.Ending `json:"ending,omitempty"`
+
+	// Message is a message's text, and is recorded only under --trace.
+	Message string `json:"message,omitempty"`
+	Latency int64  `json:"latency_us,omitempty"`
+}
+
+// The kinds of event, besides those of relay.NoteKind.
+const (
+	KindLog       = "log" // opens each file, and gives its Format
+	KindAttach    = "attach"
+	KindClient    = "client"
+	KindWait      = "wait"
+	KindStart     = "start"
+	KindConnected = "connected"
+	KindStderr    = "stderr"
+	KindNoise     = "noise"
+	KindSignal    = "signal" // to the front
+	KindEOF       = "eof"    // from the host
+	KindDetach    = "detach"
+	KindCommand   = "command"
+	KindStep      = "step"
+	KindLeftover  = "leftover"
+	KindEnding    = "ending"
+	KindRetry     = "retry"
+	KindFinish    = "finish"
+	KindWarning   = "warning"
+	KindToServer  = "to-server"
+	KindToHost    = "to-host"
+)
+
+// Time is written with microseconds, in UTC.
+type Time struct{ time.Time }
+
+// MarshalJSON implements json.Marshaler.
+func (t Time) MarshalJSON() ([]byte, error) {
+	return t.UTC().AppendFormat(nil, `"2006-01-02T15:04:05.000000Z"`), nil
+}

@@ -1,0 +1,185 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	eventsFile      = "events.jsonl"
+	olderEventsFile = "events.1.jsonl"
+
+	// LogSize and TraceLogSize cap each of a log's two files.
+	LogSize      = 2 << 20
+	TraceLogSize = 16 << 20
+)
+
+// Journal writes one record and its event log. Holding it is what shows that
+// the record is tended. A nil Journal discards everything.
+type Journal struct {
+	folder  string
+	lock    *flock.Flock
+	maxSize int64
+
+	log     *os.File
+	size    int64
+	pending bytes.Buffer
+}
+
+// Begin makes the first entry for a new keeper.
+func (s Store) Begin(r *Record, logSize int64) (*Journal, error) {
+	for _, name := range []string{liveFolder, serversFolder} {
+		if _, err := s.Folder(name); err != nil {
+			return nil, err
+		}
+	}
+	j := &Journal{folder: s.path(serversFolder, r.ID), lock: flock.New(s.lockPath(r)), maxSize: logSize}
+	err := j.lock.Lock()
+	if err == nil {
+		err = os.Mkdir(j.folder, privateFolder)
+	}
+	if err == nil {
+		err = j.Save(r)
+	}
+	if err != nil {
+		j.Close()
+		return nil, err
+	}
+	return j, nil
+}
+
+// Claim takes over from a keeper that was killed, and returns the record as
+// that left it. The journal is nil if the record is tended or has been closed.
+func (s Store) Claim(r *Record) (*Journal, Record) {
+	lock := existingLock(s.lockPath(r))
+	// A look by Tended holds the lock for a moment, and so does a dying keeper.
+	for range 20 {
+		locked, err := lock.TryLock()
+		if err != nil {
+			break
+		}
+		if locked {
+			j := &Journal{folder: s.path(serversFolder, r.ID), lock: lock, maxSize: TraceLogSize}
+			if last, err := s.Read(r.ID); err == nil && !last.Over() {
+				return j, last
+			}
+			j.Close()
+			break
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+	return nil, *r
+}
+
+// Save replaces the record.
+func (j *Journal) Save(r *Record) error {
+	if j == nil {
+		return nil
+	}
+	content, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(j.folder, recordFile)
+	draft := path + ".new"
+	if os.WriteFile(draft, content, privateFile) == nil && os.Rename(draft, path) == nil {
+		return nil
+	}
+	// On a full disk the old file's own space is all there is. Readers stop at
+	// the end of the first value, so a longer old record does no harm.
+	os.Remove(draft)
+	file, err := os.OpenFile(path, os.O_WRONLY, privateFile)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
+}
+
+// Log adds an event, which Flush writes.
+func (j *Journal) Log(event Event) {
+	if j != nil {
+		appendEvent(&j.pending, event)
+	}
+}
+
+func appendEvent(to *bytes.Buffer, event Event) {
+	event.Time = Time{time.Now()}
+	encoder := json.NewEncoder(to)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(event) // every Event can be encoded
+}
+
+// Flush writes the events added so far. On an error they are lost, and later
+// ones are tried again.
+func (j *Journal) Flush() error {
+	if j == nil || j.pending.Len() == 0 {
+		return nil
+	}
+	lines := j.pending.Bytes()
+	j.pending = bytes.Buffer{}
+	if j.log != nil && j.size+int64(len(lines)) > j.maxSize {
+		if err := j.rotate(); err != nil {
+			return err
+		}
+	}
+	if j.log == nil {
+		if err := j.openLog(); err != nil {
+			return err
+		}
+	}
+	if j.size == 0 {
+		lines = append(header(lines), lines...)
+	}
+	if _, err := j.log.WriteAt(lines, j.size); err != nil {
+		_ = j.log.Truncate(j.size) // leave no half line
+		return err
+	}
+	j.size += int64(len(lines))
+	return nil
+}
+
+// header is a file's first line, dated like the first of lines.
+func header(lines []byte) []byte {
+	var first Event
+	_ = json.NewDecoder(bytes.NewReader(lines)).Decode(&first) // we wrote it
+	line, _ := json.Marshal(Event{Time: first.Time, Kind: KindLog, Format: Format})
+	return append(line, '\n')
+}
+
+func (j *Journal) openLog() error {
+	file, err := os.OpenFile(filepath.Join(j.folder, eventsFile), os.O_WRONLY|os.O_CREATE, privateFile)
+	if err != nil {
+		return err
+	}
+	j.log, j.size = file, 0
+	if info, err := file.Stat(); err == nil {
+		j.size = info.Size()
+	}
+	return nil
+}
+
+func (j *Journal) rotate() error {
+	j.log.Close()
+	j.log = nil
+	return os.Rename(filepath.Join(j.folder, eventsFile), filepath.Join(j.folder, olderEventsFile))
+}
+
+// Close ends the journal, and with it the record's claim to be live.
+func (j *Journal) Close() {
+	if j == nil {
+		return
+	}
+	_ = j.Flush()
+	if j.log != nil {
+		j.log.Close()
+	}
+	j.lock.Close()
+	os.Remove(j.lock.Path())
+}

@@ -1,0 +1,35 @@
+//go:build unix
+
+package store
+
+import (
+	"io/fs"
+	"os"
+	"os/user"
+	"path/filepath"
+	"syscall"
+)
+
+func defaultFolder() string {
+	home := os.Getenv("HOME")
+	if home == "" {
+		account, err := user.Current()
+		if err != nil {
+			return ""
+		}
+		home = account.HomeDir
+	}
+	return filepath.Join(home, ".local", "state", "mcptend")
+}
+
+// makePrivate closes a folder to others, and reports false if it is not ours.
+func makePrivate(path string, info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if !ok || int(stat.Uid) != os.Geteuid() {
+		return false
+	}
+	if info.Mode().Perm()&^privateFolder != 0 {
+		_ = os.Chmod(path, privateFolder) // some mounts have no modes
+	}
+	return true
+}
