@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/mcptend/mcptend/internal/front"
+	"github.com/mcptend/mcptend/internal/keeper"
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/redact"
+	"github.com/mcptend/mcptend/internal/runflags"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+func newRun() *cobra.Command {
+	var options *runflags.Options
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- COMMAND...",
+		Short: "Keep one stdio server",
+		Long: `Run a stdio MCP server for a host, and keep it through cancel, crash and kill.
+Put "mcptend run --" in front of the server's command in the host's config.
+
+A stop closes the server's stdin, waits --grace, sends SIGTERM to its tree,
+waits --term-grace and sends SIGKILL, even if the host has killed mcptend.`,
+		Example: `  "command": "mcptend", "args": ["run", "--", "python", "server.py"]
+  mcptend run --grace 1m --name browser -- npx -y @playwright/mcp`,
+		DisableFlagsInUseLine: true,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 || args[0] == "" {
+				return misusef("missing the server's command; write: mcptend run -- COMMAND")
+			}
+			return run(*options, args)
+		},
+	}
+	options = runflags.Bind(cmd.Flags())
+	return cmd
+}
+
+func run(options runflags.Options, args []string) error {
+	signals := signalNames(proc.StopSignals())
+	program, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("finding mcptend's own binary: %w", err)
+	}
+	dir, _ := os.Getwd() // if it has been deleted, the server inherits that too
+	spec := keeper.NewSpec(options.Settings, proc.Command{Args: args, Env: os.Environ(), Dir: dir}, store.Default())
+	o := front.Options{
+		Spec: spec, Program: program, Signals: signals,
+		Stdin: os.Stdin, Stdout: disarmed(os.Stdout), Stderr: disarmed(os.Stderr),
+		Wait: options.Wait || os.Getpid() == 1, // when pid 1 exits, the keeper dies with it
+	}
+	if parent, ok := proc.Parent(); ok {
+		o.Host = store.Host{Program: parent.Name, PID: parent.PID}
+		o.HostGone, o.HostDying = parent.Gone(), parent.Exiting
+	}
+	if isTerminal(os.Stdin) {
+		fmt.Fprintf(os.Stderr, "mcptend: %s: waiting for JSON-RPC on stdin. An MCP host normally runs this; Ctrl-C stops it.\n", spec.Name)
+	}
+	code, err := front.Run(o)
+	if err != nil {
+		return fmt.Errorf("%s: %w", spec.Name, err)
+	}
+	return exitWith(code)
+}
+
+func signalNames(signals <-chan os.Signal) <-chan string {
+	names := make(chan string)
+	go func() {
+		for signal := range signals {
+			names <- proc.SignalName(signal)
+		}
+	}()
+	return names
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// disarmed keeps a server's text from controlling a terminal.
+func disarmed(file *os.File) io.Writer {
+	if isTerminal(file) {
+		return redact.TerminalWriter(file)
+	}
+	return file
+}

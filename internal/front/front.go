@@ -1,0 +1,210 @@
+// Package front is what a host starts. It is disposable and knows no protocol:
+// it pumps the host's streams to and from a keeper, and reports how the host
+// ends the connection. It alone holds the host's descriptors.
+package front
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/keeper"
+	"github.com/mcptend/mcptend/internal/link"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+const (
+	// signalPatience ends before the SIGKILL that Claude Code sends at 500 ms.
+	signalPatience = 300 * time.Millisecond
+	// stayPatience outlasts the shutdown of a host that minds an early exit.
+	stayPatience = 2 * time.Second
+	// How long the last output waits for a host that takes none of it.
+	stdoutPatience = 2 * time.Second
+	stderrPatience = 200 * time.Millisecond
+)
+
+// Options describe a host and the server that it wants.
+type Options struct {
+	Spec keeper.Spec
+	// Program is the mcptend binary for the keeper. With none, the keeper runs
+	// in this process.
+	Program string
+
+	Host           store.Host
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	// Signals carries the names of the signals that ask the front to end.
+	Signals <-chan string
+	// HostGone closes when the host has died. HostDying, if set, tells that
+	// sooner, for the moment when its death closes Stdin.
+	HostGone  <-chan struct{}
+	HostDying func() bool
+	// Wait keeps the front until the server has gone, whatever happens.
+	Wait bool
+
+	// Observe, if set, gets each new version of the keeper's record.
+	Observe func(store.Record)
+}
+
+type front struct {
+	Options
+	link           *link.Host
+	stdout, stderr *pump
+	reports        chan link.Message // for the keeper, from the pumps
+	hungUp         sync.Once
+	done           chan struct{}
+
+	record  *store.Record
+	stay    bool
+	leaveAt <-chan time.Time // set once the host wants us gone
+}
+
+// Run relays until the server has gone or the host has, and returns the status
+// to exit with. It may leave a Read of Stdin or a Write to the host pending.
+func Run(options Options) (int, error) {
+	handle, wait, err := launch(options)
+	if err != nil {
+		return 1, err
+	}
+	defer wait()
+	f := &front{Options: options, reports: make(chan link.Message, 1), done: make(chan struct{})}
+	defer close(f.done)
+	if f.link, err = link.DialHost(handle.Address, options.Host); err != nil {
+		handle.Release()
+		return 1, fmt.Errorf("reaching the keeper: %w", err)
+	}
+	defer f.link.Close()
+	first, err := f.link.Control.Receive()
+	if handle.Release(); err != nil {
+		return 1, errors.New("the keeper was killed as it started")
+	}
+	f.stdout = startPump(options.Stdout, f.link.Stdout, f.hostHungUp)
+	f.stderr = startPump(options.Stderr, f.link.Stderr, func() {})
+	go f.pumpStdin()
+	return f.attend(f.receive(first))
+}
+
+func launch(options Options) (_ keeper.Handle, wait func(), _ error) {
+	if options.Program != "" {
+		handle, err := keeper.Launch(options.Program, options.Spec)
+		return handle, func() {}, err
+	}
+	k, err := keeper.Start(options.Spec, nil)
+	if err != nil {
+		return keeper.Handle{}, nil, err
+	}
+	return keeper.Handle{Address: k.Address(), Release: k.Abandon}, k.Wait, nil
+}
+
+// receive returns the keeper's messages, until its end of the link closes.
+func (f *front) receive(first link.Message) <-chan link.Message {
+	messages := make(chan link.Message)
+	go func() {
+		defer close(messages)
+		for message, err := first, error(nil); err == nil; message, err = f.link.Control.Receive() {
+			select {
+			case messages <- message:
+			case <-f.done:
+				return
+			}
+		}
+	}()
+	return messages
+}
+
+func (f *front) attend(messages <-chan link.Message) (int, error) {
+	for {
+		select {
+		case message, open := <-messages:
+			switch {
+			case !open:
+				return 1, f.takeOver()
+			case message.Kind == link.Exit:
+				return f.exit(message.Code), nil
+			case message.Kind == link.Refused:
+				return 1, errors.New("the keeper refused: " + message.Reason)
+			}
+			f.note(message)
+		case report := <-f.reports:
+			f.tell(report)
+		case name := <-f.Signals:
+			f.signalled(name)
+		case <-f.HostGone:
+			f.hostDied()
+		case <-f.leaveAt:
+			return 0, nil
+		}
+	}
+}
+
+func (f *front) note(message link.Message) {
+	f.stay = f.stay || message.Kind == link.Stay
+	if message.Kind == link.Update && message.Record != nil {
+		if f.record = message.Record; f.Observe != nil {
+			f.Observe(*f.record)
+		}
+	}
+}
+
+// tell ignores failure: the keeper's death shows on the reading side.
+func (f *front) tell(message link.Message) { _ = f.link.Control.Send(message) }
+
+func (f *front) signalled(name string) {
+	f.tell(link.Message{Kind: link.Signal, Signal: name})
+	if f.stay {
+		f.leaveAfter(stayPatience)
+	} else {
+		f.leaveAfter(signalPatience)
+	}
+}
+
+func (f *front) hostDied() {
+	f.HostGone = nil
+	f.tell(link.Message{Kind: link.HostDied})
+	f.leaveAfter(signalPatience)
+}
+
+func (f *front) leaveAfter(patience time.Duration) {
+	if f.leaveAt == nil && !f.Wait {
+		f.leaveAt = time.After(patience)
+	}
+}
+
+// linger waits for done, or until the host wants us gone.
+func (f *front) linger(done <-chan struct{}) {
+	for {
+		select {
+		case <-done:
+			return
+		case name := <-f.Signals:
+			f.signalled(name)
+		case <-f.HostGone:
+			f.hostDied()
+		case <-f.leaveAt:
+			return
+		}
+	}
+}
+
+func (f *front) exit(code int) int {
+	drained := f.drain()
+	if f.stay && f.leaveAt != nil {
+		drained = nil // until we are killed, or leaveAt
+	}
+	f.linger(drained)
+	return code
+}
+
+// drain returns a channel that closes once the host has had the last output.
+func (f *front) drain() <-chan struct{} {
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		f.stdout.await(stdoutPatience)
+		f.stderr.await(stderrPatience)
+	}()
+	return drained
+}

@@ -1,0 +1,51 @@
+package front
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/keeper"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+// ErrKeeperKilled is Run's error when the keeper was killed. Its server has
+// then been stopped, or is being stopped by a process that outlives this one.
+var ErrKeeperKilled = errors.New("the server's keeper was killed, so the server was stopped. Reconnect it in the host")
+
+// takeOver finishes the job of a keeper that hung up without a last word.
+func (f *front) takeOver() error {
+	f.linger(f.drain())
+	if closer, ok := f.Stdout.(io.Closer); ok {
+		closer.Close() // no answer will come, and the host should not wait for one
+	}
+	if f.record == nil || !f.keeperHasGone() {
+		return errors.New("the connection to the server's keeper was lost. Reconnect the server in the host")
+	}
+	state := store.Store(f.Spec.Store)
+	// The host is likely to kill us now, so the sweep is detached if it can be.
+	sweep, err := keeper.LaunchSweep(f.Program, state, f.record)
+	if err != nil {
+		keeper.TakeOver(state, *f.record)
+		return ErrKeeperKilled
+	}
+	defer sweep.Close()
+	swept := make(chan struct{})
+	go func() {
+		defer close(swept)
+		_, _ = io.Copy(io.Discard, sweep)
+	}()
+	f.linger(swept)
+	return ErrKeeperKilled
+}
+
+// keeperHasGone allows for a dying process's descriptors closing first.
+func (f *front) keeperHasGone() bool {
+	for range 200 {
+		if !f.record.Keeper.Alive() {
+			return true
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+	return false
+}

@@ -1,0 +1,131 @@
+package keeper
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/mcptend/mcptend/internal/link"
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+// Subcommand is the hidden command that must call Serve.
+const Subcommand = "keeper"
+
+// order is what a detached process reads on its stdin: a server to keep, or
+// else the orphans to sweep.
+type order struct {
+	Version int           `json:"version"`
+	Spec    *Spec         `json:"spec,omitempty"`
+	Store   Raw           `json:"store,omitempty"`
+	Orphan  *store.Record `json:"orphan,omitempty"` // nil for all that the store knows
+}
+
+// receipt is its answer on stdout.
+type receipt struct {
+	Address string `json:"address,omitempty"`
+	Error   string `json:"error,omitempty"`
+}
+
+// Handle is a keeper that waits for its first host.
+type Handle struct {
+	Address string
+	// Release must be called once a host has attached, or never will.
+	Release func()
+}
+
+// Launch starts a detached keeper from an mcptend binary.
+func Launch(program string, spec Spec) (Handle, error) {
+	orders, receipts, err := detach(program, spec.Name, order{Spec: &spec})
+	if err != nil {
+		return Handle{}, err
+	}
+	defer receipts.Close()
+	var answer receipt
+	if err := json.NewDecoder(receipts).Decode(&answer); err != nil || answer.Address == "" {
+		orders.Close()
+		return Handle{}, fmt.Errorf("the keeper did not start: %s", cmp.Or(answer.Error, program+" gave no answer"))
+	}
+	return Handle{answer.Address, func() { orders.Close() }}, nil
+}
+
+// LaunchSweep has a detached process finish a killed keeper's job, or with no
+// record that of every killed keeper. Done reaches EOF when that has been done.
+func LaunchSweep(program string, state store.Store, orphan *store.Record) (done io.ReadCloser, _ error) {
+	orders, receipts, err := detach(program, "sweep", order{Store: Raw(state), Orphan: orphan})
+	if err != nil {
+		return nil, err
+	}
+	orders.Close()
+	return receipts, nil
+}
+
+func detach(program, label string, o order) (orders, receipts *os.File, _ error) {
+	theirOrders, orders, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	receipts, theirReceipts, err := os.Pipe()
+	if err == nil {
+		err = proc.Detach(program, []string{Subcommand, label}, theirOrders, theirReceipts)
+		theirReceipts.Close()
+	}
+	theirOrders.Close()
+	if o.Version = link.Version; err == nil {
+		err = json.NewEncoder(orders).Encode(o)
+	}
+	if err != nil {
+		orders.Close()
+		receipts.Close()
+		return nil, nil, fmt.Errorf("the keeper did not start: %w", err)
+	}
+	return orders, receipts, nil
+}
+
+// Serve is the whole life of a detached process.
+func Serve() error {
+	if !proc.IsKeeper() {
+		return errors.New(`this command is for mcptend's own use; see "mcptend run --help"`)
+	}
+	if isKeeper, err := proc.Settle(); !isKeeper {
+		return err
+	}
+	signals := proc.StopSignals()
+	proc.ResetSignalsForChildren()
+	var o order
+	err := json.NewDecoder(os.Stdin).Decode(&o)
+	switch {
+	case err != nil:
+	case o.Version != link.Version:
+		err = fmt.Errorf("that mcptend binary speaks control protocol %d, not %d", link.Version, o.Version)
+	case o.Spec != nil:
+		err = keep(*o.Spec, signals)
+	case o.Orphan != nil:
+		TakeOver(store.Store(o.Store), *o.Orphan)
+	default:
+		sweepOrphans(store.Store(o.Store))
+	}
+	if err != nil {
+		_ = json.NewEncoder(os.Stdout).Encode(receipt{Error: err.Error()}) // nobody else could be told
+	}
+	return err
+}
+
+func keep(spec Spec, signals <-chan os.Signal) error {
+	k, err := Start(spec, proc.NewReaper())
+	if err != nil {
+		return err
+	}
+	_ = json.NewEncoder(os.Stdout).Encode(receipt{Address: k.Address()}) // a dead front also closes our stdin
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		k.Abandon()
+	}()
+	go func() { k.Stop("the keeper got " + proc.SignalName(<-signals)) }()
+	k.Wait()
+	return nil
+}

@@ -1,0 +1,118 @@
+package keeper
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/link"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+const (
+	maxLoggedLine   = 8 << 10
+	maxTracedLine   = 64 << 10
+	maxStderrQueued = 1 << 20
+)
+
+// diary is what the keeper tells others: its record, its log and its warnings.
+type diary struct {
+	record  store.Record
+	changed bool
+	journal *store.Journal // nil if the state folder cannot be used
+	warning string         // given once, to each host
+}
+
+func (k *Keeper) openDiary(record store.Record) {
+	logSize := int64(store.LogSize)
+	if k.spec.Trace {
+		logSize = store.TraceLogSize
+	}
+	var err error
+	k.diary.record = record
+	k.diary.journal, err = k.store.Begin(&record, logSize)
+	k.checkStore(err)
+}
+
+func (k *Keeper) checkStore(err error) {
+	if err != nil && k.diary.warning == "" {
+		k.diary.warning = fmt.Sprintf("warning: the state folder cannot be used (%v). The server runs as usual, "+
+			"but its log will have gaps. Fix the folder, or set %s to another.", err, store.HomeVariable)
+		k.tell("%s", k.diary.warning)
+	}
+}
+
+// edit returns the record, for a change that publish will make known.
+func (k *Keeper) edit() *store.Record {
+	k.diary.changed = true
+	return &k.diary.record
+}
+
+// publish writes what has changed to the store, and tells the fronts, which
+// need the record should the keeper be killed.
+func (k *Keeper) publish() {
+	d := &k.diary
+	if state := k.life.State(); state != d.record.State && (k.lastHost > 0 || k.outcome != nil) {
+		if k.edit().State = state; state == lifecycle.Stopping {
+			d.record.Stopping = time.Now()
+		}
+	}
+	k.checkStore(d.journal.Flush())
+	if !d.changed {
+		return
+	}
+	d.changed = false
+	update := link.Message{Kind: link.Update, Record: &d.record}.Encode()
+	for _, h := range k.hosts {
+		if h.control.backlog() < highWater || k.outcome != nil { // a suspended front can miss some
+			h.control.putLine(update)
+		}
+	}
+	k.checkStore(d.journal.Save(&d.record))
+}
+
+func (k *Keeper) log(event store.Event) { k.diary.journal.Log(event) }
+
+func (k *Keeper) trace(kind string, line []byte, latency time.Duration) {
+	if k.spec.Trace {
+		k.log(store.Event{Kind: kind, Message: k.traced(line), Latency: latency.Microseconds()})
+	}
+}
+
+func (k *Keeper) traced(line []byte) string {
+	if !k.spec.Trace {
+		return ""
+	}
+	return clip(line, maxTracedLine)
+}
+
+func clip(text []byte, limit int) string {
+	if len(text) <= limit {
+		return string(text)
+	}
+	return fmt.Sprintf("%s... (%d more bytes)", text[:limit], len(text)-limit)
+}
+
+func (k *Keeper) noise(text []byte) {
+	k.log(store.Event{Kind: store.KindNoise, Text: clip(text, maxLoggedLine)})
+	k.toStderr([]byte(clip(text, maxStderrQueued) + "\n"))
+	if k.server != nil && !k.server.spoke {
+		k.server.stderrTail.noise = keepTail(keepTail(k.server.stderrTail.noise, text), lineEnd)
+	}
+}
+
+// tell puts a line of ours on the hosts' stderr.
+func (k *Keeper) tell(format string, args ...any) { k.toStderr(k.remark(fmt.Sprintf(format, args...))) }
+
+func (k *Keeper) remark(text string) []byte {
+	return fmt.Appendf(nil, "mcptend: %s: %s\n", k.spec.Name, text)
+}
+
+// toStderr drops what a host is too slow to take. The log still has it.
+func (k *Keeper) toStderr(text []byte) {
+	for _, h := range k.hosts {
+		if h.stderr.backlog() < maxStderrQueued {
+			h.stderr.put(text)
+		}
+	}
+}

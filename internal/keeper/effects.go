@@ -1,0 +1,121 @@
+package keeper
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/relay"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+// perform carries out what lifecycle decided.
+func (k *Keeper) perform(effects []lifecycle.Effect) {
+	for _, effect := range effects {
+		switch e := effect.(type) {
+		case lifecycle.AwaitTurn:
+			k.awaitTurn(e.Patience)
+		case lifecycle.Spawn:
+			k.spawn()
+		case lifecycle.Hold:
+			k.relay.Hold()
+		case lifecycle.CloseStdin:
+			k.closeStdin()
+		case lifecycle.Signal:
+			k.signal(e.Step)
+		case lifecycle.Settle:
+			k.settle(e)
+		case lifecycle.Ended:
+			k.ended(e.Ending)
+		case lifecycle.Retry:
+			k.retry(e.Delay)
+		case lifecycle.Sweep:
+			k.sweep()
+		case lifecycle.Finish:
+			k.conclude(e)
+		}
+	}
+}
+
+// route carries out what relay decided.
+func (k *Keeper) route(effects []relay.Effect) {
+	var faults []string
+	for _, effect := range effects {
+		switch e := effect.(type) {
+		case relay.ToServer:
+			k.trace(store.KindToServer, e.Line, 0)
+			k.server.stdin.putLine(e.Line)
+			k.server.sent += int64(len(e.Line)) + 1
+		case relay.ToHost:
+			k.trace(store.KindToHost, e.Line, e.Latency)
+			k.deliver(k.hosts[e.Host], e.Line)
+		case relay.Noise:
+			k.noise(e.Text)
+		case relay.Note:
+			k.log(store.Event{Kind: string(e.Kind), Text: e.Text, Message: k.traced(e.Line)})
+		case relay.Identified:
+			k.identified(k.hosts[e.Host], e.Name, e.Version)
+		case relay.Broke:
+			faults = append(faults, e.Fault)
+		}
+	}
+	for _, fault := range faults { // last, so that the lines above go out first
+		k.broke(fault)
+	}
+}
+
+func (k *Keeper) broke(fault string) { k.perform(k.life.Broke(k.now, fault)) }
+
+func (k *Keeper) settle(e lifecycle.Settle) {
+	loss := lossOf(e.Ending)
+	if loss.Blameless = e.Blameless; k.server != nil {
+		loss.Stderr, loss.Unread = k.server.stderrTail.String(), k.server.cutInput()
+	}
+	k.route(k.relay.Lost(k.now, loss))
+	if k.life.Leaving() {
+		k.route(k.relay.Refuse(k.now, loss))
+	}
+}
+
+func lossOf(ending lifecycle.Ending) relay.Loss {
+	loss := relay.Loss{What: ending.Describe(), Stderr: ending.Stderr}
+	if ending.Kind == lifecycle.Requested {
+		loss.What = fmt.Sprintf("was stopped (%s) and %s", ending.Trigger, loss.What)
+	}
+	return loss
+}
+
+func (k *Keeper) ended(ending lifecycle.Ending) {
+	record := k.edit()
+	k.log(store.Event{Kind: store.KindEnding, PID: record.PID, Ending: &ending, Text: "the server " + ending.Describe()})
+	record.PID, record.Ending, record.Ended = 0, &ending, time.Now()
+	if ending.Kind == lifecycle.Requested && ending.Step != "" {
+		k.store.SetIgnoresEOF(record.Key, ending.Step != lifecycle.StepEOF && k.server.spoke)
+	}
+}
+
+func (k *Keeper) retry(delay time.Duration) {
+	when := "now"
+	if delay > 0 {
+		when = "in " + delay.String()
+	}
+	k.log(store.Event{Kind: store.KindRetry, Text: "starting it again " + when})
+	k.tell("the server %s; starting it again %s", k.diary.record.Ending.Describe(), when)
+}
+
+func (k *Keeper) conclude(finish lifecycle.Finish) {
+	k.route(k.relay.Refuse(k.now, lossOf(finish.Ending)))
+	k.outcome = &finish
+	text := "nothing is left running"
+	if k.spec.KillMain {
+		text = "the server has gone; under --kill main, what it started is left alone"
+	}
+	if finish.Code != 0 {
+		text = "giving up: the server " + finish.Ending.Describe()
+		if finish.Ending.Kind == lifecycle.StartFailed && finish.Ending.Cause == "" {
+			text += " before it sent any message"
+		}
+		k.tell("%s", text)
+	}
+	k.log(store.Event{Kind: store.KindFinish, Text: text})
+}

@@ -1,0 +1,207 @@
+package keeper
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/link"
+	"github.com/mcptend/mcptend/internal/relay"
+	"github.com/mcptend/mcptend/internal/store"
+	"github.com/mcptend/mcptend/internal/wire"
+)
+
+// releasePatience is how long the last output waits for a front that takes none.
+const releasePatience = 3 * time.Second
+
+// host is an attached host.
+type host struct {
+	id                      relay.HostID
+	link                    *link.Host
+	stdout, stderr, control *outbox
+
+	// A dying front's streams close too, so EOF takes both of these.
+	saidEOF, inputEnded bool
+	frontGone           bool
+	left                bool // it has no more to ask
+	cutOff              bool // it gets no more output
+}
+
+func (k *Keeper) attach(conns *link.Host) {
+	attached := false
+	k.do(func() {
+		if attached = !k.life.Leaving(); attached {
+			k.admit(conns)
+		}
+	})
+	if !attached {
+		_ = conns.Control.Send(link.Message{Kind: link.Refused, Reason: "the server is stopping"})
+		conns.Close()
+	}
+}
+
+func (k *Keeper) admit(conns *link.Host) {
+	k.lastHost++
+	h := &host{
+		id: k.lastHost, link: conns,
+		stdout: newOutbox(conns.Stdout, forever), stderr: newOutbox(conns.Stderr, 0), control: newOutbox(conns.Control, 0),
+	}
+	k.hosts[h.id] = h
+	k.listHosts()
+	k.log(store.Event{Kind: store.KindAttach, Host: conns.Info.Label(), PID: conns.Info.PID, Text: conns.Info.Label() + " attached"})
+	if k.diary.warning != "" {
+		h.stderr.put(k.remark(k.diary.warning))
+	}
+	for _, o := range []*outbox{h.stdout, h.stderr, h.control} {
+		k.work.Go(func() { o.run() })
+	}
+	k.work.Go(func() { k.readHost(h) })
+	k.work.Go(func() { k.readFront(h) })
+	k.relay.Join(h.id)
+	k.perform(k.life.HostJoined())
+}
+
+// listHosts keeps the last host in the record, for the story of the ending.
+func (k *Keeper) listHosts() {
+	if len(k.hosts) == 0 {
+		return
+	}
+	record := k.edit()
+	record.Hosts = nil
+	for _, id := range slices.Sorted(maps.Keys(k.hosts)) {
+		record.Hosts = append(record.Hosts, k.hosts[id].link.Info)
+	}
+}
+
+func (k *Keeper) readHost(h *host) {
+	reader := wire.NewReader(h.link.Stdin, k.spec.MaxMessage)
+	for {
+		line, err := reader.Next()
+		if err != nil {
+			k.do(func() { h.inputEnded = true; k.checkDeparture(h) })
+			return
+		}
+		var stdin *outbox
+		k.do(func() {
+			if k.server != nil {
+				stdin = k.server.stdin
+				k.relay.SetCongested(stdin.backlog() >= k.spec.relayOptions().Backlog())
+			}
+			k.route(k.relay.FromHost(k.now, h.id, line))
+		})
+		if stdin != nil {
+			// Not for long: behind what a stuck server will not take may lie the host's EOF.
+			stdin.awaitRoom()
+		}
+	}
+}
+
+func (k *Keeper) readFront(h *host) {
+	for {
+		message, err := h.link.Control.Receive()
+		if err != nil {
+			k.do(func() { h.frontGone = true; k.checkDeparture(h) })
+			return
+		}
+		k.do(func() { k.heed(h, message) })
+	}
+}
+
+func (k *Keeper) heed(h *host, message link.Message) {
+	who := h.link.Info.Label()
+	switch message.Kind {
+	case link.EOF:
+		k.log(store.Event{Kind: store.KindEOF, Host: who, Text: who + " closed stdin"})
+		h.saidEOF = true
+		k.checkDeparture(h)
+	case link.Signal:
+		k.log(store.Event{Kind: store.KindSignal, Host: who, Signal: message.Signal, Text: "the front got " + message.Signal})
+		k.leave(h, lifecycle.HostSignal(message.Signal))
+	case link.HostDied:
+		if !h.left && !h.saidEOF { // after a goodbye, its exit is no news
+			k.log(store.Event{Kind: store.KindDetach, Host: who, Trigger: lifecycle.HostDied, Text: who + " died"})
+			k.leave(h, lifecycle.HostDied)
+		}
+	default: // from a later version
+	}
+}
+
+func (k *Keeper) checkDeparture(h *host) {
+	if h.saidEOF && !h.inputEnded {
+		return // what it sent is still being read
+	}
+	if h.saidEOF {
+		k.leave(h, lifecycle.HostEOF)
+	}
+	if h.frontGone && k.hosts[h.id] != nil {
+		event := store.Event{Kind: store.KindDetach, Host: h.link.Info.Label(), Text: "the front has gone"}
+		if !h.left {
+			event.Trigger, event.Text = lifecycle.FrontKilled, "the front was killed"
+		}
+		k.log(event)
+		k.leave(h, lifecycle.FrontKilled)
+		k.release(h, 0)
+		k.route(k.relay.Leave(k.now, h.id))
+		k.listHosts()
+	}
+}
+
+// leave notes that a host has no more to ask. It still gets its answers.
+func (k *Keeper) leave(h *host, trigger lifecycle.Trigger) {
+	switch {
+	case h.left && h.saidEOF && trigger == lifecycle.FrontKilled:
+	case h.left && k.life.Leaving():
+		k.stop(trigger) // a signal does not wait for delivery as EOF does
+	case !h.left:
+		h.left = true
+		h.stdout.setPatience(briefly)
+		k.reportTraffic()
+		k.perform(k.life.HostLeft(k.now, trigger))
+	}
+}
+
+// deliver sends a host a line, or cuts off one that has stopped reading.
+func (k *Keeper) deliver(h *host, line wire.Value) {
+	limit := k.spec.relayOptions().Backlog() + 8*highWater
+	switch {
+	case h == nil || h.cutOff:
+	case h.stdout.backlog() < limit:
+		h.stdout.putLine(line)
+	default:
+		text := fmt.Sprintf("%s left over %d MiB unread, and was disconnected", h.link.Info.Label(), limit>>20)
+		k.log(store.Event{Kind: store.KindWarning, Text: text})
+		h.cutOff = true
+		h.stdout.abort()
+		h.stderr.put(k.remark(text))
+		h.control.putLine(link.Message{Kind: link.Exit, Code: 1}.Encode())
+	}
+}
+
+// release sends a host its last output and its exit status, and hangs up.
+func (k *Keeper) release(h *host, code int) {
+	delete(k.hosts, h.id)
+	h.control.putLine(link.Message{Kind: link.Exit, Code: code}.Encode())
+	for _, o := range []*outbox{h.stdout, h.stderr, h.control} {
+		k.work.Go(func() { o.finish(releasePatience) })
+	}
+	h.link.Stdin.Close()
+}
+
+func (k *Keeper) identified(h *host, name, version string) {
+	h.link.Info.Client, h.link.Info.Version = name, version
+	k.listHosts()
+	k.log(store.Event{Kind: store.KindClient, Host: h.link.Info.Label(), Text: "the host is " + h.link.Info.Label()})
+	if mindsAnEarlyExit(name, version) {
+		h.control.putLine(link.Message{Kind: link.Stay}.Encode())
+	}
+}
+
+// mindsAnEarlyExit knows the hosts that report "MCP server failed" if their
+// child exits while they are stopping it.
+func mindsAnEarlyExit(client, version string) bool {
+	number := make([]int, 3)
+	_, err := fmt.Sscanf(version, "%d.%d.%d", &number[0], &number[1], &number[2])
+	return client == "claude-code" && err == nil && slices.Compare(number, []int{2, 1, 104}) < 0
+}

@@ -1,0 +1,147 @@
+// Package keeper is a server's one parent for life. It is the driver of relay
+// and lifecycle: it feeds them what happens, and performs their effects.
+package keeper
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"sync"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/link"
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/redact"
+	"github.com/mcptend/mcptend/internal/relay"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+// Keeper keeps one server for any number of hosts.
+type Keeper struct {
+	spec     Spec
+	store    store.Store
+	reaper   *proc.Reaper
+	listener *link.Listener
+	finished chan struct{}  // closed when the lifecycle is over
+	work     sync.WaitGroup // every goroutine
+
+	mu       sync.Mutex // guards the rest; taken only by do
+	now      time.Duration
+	clock    *clock
+	life     *lifecycle.Machine
+	relay    *relay.Relay
+	hosts    map[relay.HostID]*host
+	lastHost relay.HostID
+	server   *server // from a spawn to the end of its sweep
+	diary    diary
+	outcome  *lifecycle.Finish // once there is one
+}
+
+// Start makes a keeper in this process. It starts its server when the first
+// host attaches. It changes nothing about the process, unless given a reaper.
+func Start(spec Spec, reaper *proc.Reaper) (*Keeper, error) {
+	k := &Keeper{
+		spec: spec, store: store.Store(spec.Store), reaper: reaper, finished: make(chan struct{}),
+		life: lifecycle.New(spec.policy()), relay: relay.New(spec.relayOptions()), hosts: map[relay.HostID]*host{},
+	}
+	var random [16]byte
+	rand.Read(random[:])
+	marker := hex.EncodeToString(random[:])
+	id := marker[:store.IDLength]
+	var err error
+	if k.listener, err = link.Listen(k.store.Sockets(), id); err != nil {
+		return nil, err
+	}
+	k.clock = newClock(func() { k.do(k.tick) })
+	k.openDiary(store.Record{
+		Format: store.Format, ID: id, Name: spec.Name, Key: spec.key(), Command: redact.Args(convert[string](spec.Args)),
+		Dir: string(spec.Dir), Grace: spec.Grace, TermGrace: spec.TermGrace,
+		Keeper: proc.Self(), Address: k.listener.Address, Began: time.Now(), State: lifecycle.Pending,
+		Tree: proc.Ref{Scope: proc.Scope(), Marker: marker, MainOnly: spec.KillMain},
+	})
+	k.listener.Serve(link.Handler{Host: k.attach, Command: k.command})
+	k.work.Go(k.keepHouse)
+	return k, nil
+}
+
+// Address is where the keeper listens.
+func (k *Keeper) Address() string { return k.listener.Address }
+
+// Stop runs the ladder, as the stop command does.
+func (k *Keeper) Stop(why string) {
+	k.do(func() {
+		k.log(store.Event{Kind: store.KindCommand, Text: why})
+		k.stop(lifecycle.Command)
+	})
+}
+
+// Abandon says that whoever started the keeper has attached, or never will.
+func (k *Keeper) Abandon() {
+	k.do(func() {
+		if k.lastHost == 0 {
+			k.stop(lifecycle.FrontKilled)
+		}
+	})
+}
+
+// Wait returns once the server has gone and the keeper has let go of everything.
+func (k *Keeper) Wait() {
+	<-k.finished
+	k.listener.Close()
+	k.work.Wait()
+}
+
+// do is the only way to touch the keeper's state. It applies a change and then
+// everything that follows from it. Once the keeper has finished it does nothing.
+func (k *Keeper) do(change func()) (done bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.outcome != nil {
+		return false
+	}
+	k.now = k.clock.now()
+	change()
+	k.reportTraffic()
+	k.publish()
+	if k.outcome != nil {
+		k.finish()
+		return true
+	}
+	if at, armed := k.life.Deadline(); armed {
+		k.clock.wakeBy(k.now, at)
+	}
+	if at, armed := k.relay.Deadline(); armed {
+		k.clock.wakeBy(k.now, at)
+	}
+	return true
+}
+
+func (k *Keeper) tick() {
+	k.clock.woke()
+	k.route(k.relay.Tick(k.now))
+	k.perform(k.life.Tick(k.now))
+}
+
+func (k *Keeper) reportTraffic() {
+	for {
+		load := lifecycle.Load{Waiting: k.relay.Waiting(), Unsent: k.relay.Unsent(), InFlight: k.relay.InFlight() > 0}
+		effects := k.life.Traffic(k.now, load)
+		if len(effects) == 0 {
+			return
+		}
+		k.perform(effects)
+	}
+}
+
+func (k *Keeper) stop(trigger lifecycle.Trigger) { k.perform(k.life.Stop(k.now, trigger)) }
+
+// finish lets the hosts go only after the record is final, so that whoever
+// sees a front exit also finds the truth in the store.
+func (k *Keeper) finish() {
+	k.clock.timer.Stop()
+	k.diary.journal.Close()
+	for _, h := range k.hosts {
+		k.release(h, k.outcome.Code)
+	}
+	close(k.finished)
+}

@@ -1,0 +1,81 @@
+package keeper
+
+import (
+	"sync"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/link"
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+const (
+	// lateGrace caps the grace of an orphan found later. Its stdin closed when
+	// its keeper died, probably long ago, and a successor may be waiting.
+	lateGrace    = 4 * time.Second
+	killPatience = 3 * time.Second
+)
+
+func (k *Keeper) keepHouse() {
+	sweepOrphans(k.store)
+	k.store.Prune(time.Now())
+}
+
+// sweepOrphans finishes the job of each keeper that was killed with its front.
+func sweepOrphans(state store.Store) {
+	var sweeps sync.WaitGroup
+	for _, orphan := range state.Orphans() {
+		sweeps.Go(func() {
+			if journal, record := state.Claim(&orphan); journal != nil {
+				grace := min(lateGrace, record.Grace-stoppingFor(&record))
+				if state.IgnoresEOF(record.Key) {
+					grace = 0
+				}
+				bury(journal, record, grace)
+			}
+		})
+	}
+	sweeps.Wait()
+}
+
+// TakeOver finishes the job of a keeper that has just been killed, from the
+// last record that it sent. It needs no state folder.
+func TakeOver(state store.Store, record store.Record) {
+	journal, stored := state.Claim(&record)
+	if record.Tree.Main.PID == 0 { // it was killed before it could tell us
+		record = stored
+	}
+	bury(journal, record, record.Grace-stoppingFor(&record))
+}
+
+// bury runs what is left of the ladder: the keeper's death closed stdin.
+func bury(journal *store.Journal, record store.Record, grace time.Duration) {
+	defer journal.Close()
+	ending := lifecycle.Ending{Kind: lifecycle.Lost, Step: lifecycle.StepEOF, ExitCode: -1, Cause: "lost its keeper, which was killed"}
+	record.Ending, record.Ended = &ending, time.Now()
+	record.State, record.Stopping = lifecycle.Stopping, time.Now()
+	_ = journal.Save(&record) // the sweep matters more than its record
+	journal.Log(store.Event{Kind: store.KindWarning, PID: record.Keeper.PID, Text: "the keeper was killed; finishing its job"})
+	_ = journal.Flush()
+
+	tree := proc.Adopt(record.Tree)
+	tree.Members() // while the main process still ties them together
+	apply := func(force proc.Force) {
+		for _, event := range signalTree(tree, force) {
+			if journal.Log(event); event.Kind == store.KindStep {
+				ending.Step = event.Step
+			}
+		}
+	}
+	empty := func() bool { return len(tree.Members()) == 0 }
+	poll(grace, func() bool { return !tree.Ref().Main.Alive() })
+	if apply(proc.Terminate); !poll(record.TermGrace, empty) {
+		poll(killPatience, func() bool { apply(proc.Kill); return empty() })
+	}
+
+	link.Remove(record.Address)
+	journal.Log(store.Event{Kind: store.KindEnding, PID: record.PID, Ending: &ending, Text: "the server " + ending.Describe()})
+	record.State, record.PID = lifecycle.Failed, 0
+	_ = journal.Save(&record)
+}

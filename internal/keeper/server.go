@@ -1,0 +1,101 @@
+package keeper
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+// server is one process of the server, and its tree.
+type server struct {
+	process        *proc.Process
+	stdin          *outbox
+	input          *input // the sink of stdin
+	stdout, stderr *output
+	gone           chan struct{} // closed when the main process has exited
+
+	stderrTail tail
+	sent       int64 // bytes put in stdin
+	spoke      bool
+	exited     bool // lifecycle has been told
+	killing    bool
+	observing  bool // a look at its tree is due
+}
+
+func (k *Keeper) spawn() {
+	k.server = nil
+	record := k.edit()
+	record.Restarts = k.life.Restarts()
+	process, err := proc.Start(k.spec.command(), record.Tree, k.reaper)
+	if failure, ok := errors.AsType[*proc.StartError](err); ok {
+		k.perform(k.life.SpawnFailed(k.now, failure.Code, "could not be started: "+k.masked(failure.Reason)))
+		return
+	}
+	s := &server{
+		process: process, input: &input{process: process}, gone: make(chan struct{}),
+		stdout: newOutput(process.Stdout), stderr: newOutput(process.Stderr),
+	}
+	s.stdin, k.server = newOutbox(s.input, briefly), s
+	record.Tree, record.Started = process.Ref(), time.Now()
+	record.PID = record.Tree.Main.PID
+	k.log(store.Event{Kind: store.KindStart, PID: record.PID, Text: fmt.Sprintf("started pid %d", record.PID)})
+	for _, h := range k.hosts {
+		if !h.left {
+			h.stdout.setPatience(forever)
+		}
+	}
+	k.work.Go(func() { k.writeStdin(s) })
+	k.work.Go(func() { k.readStdout(s) })
+	k.work.Go(func() { k.readStderr(s) })
+	go k.awaitExit(s) // not waited for, since some processes cannot be killed
+	k.life.Spawned(k.now)
+	k.route(k.relay.Started(k.now))
+}
+
+// masked hides a secret in a command that was given as one word.
+func (k *Keeper) masked(text string) string {
+	return strings.ReplaceAll(text, fmt.Sprintf("%q", k.spec.Args[0]), fmt.Sprintf("%q", k.diary.record.Command[0]))
+}
+
+func (k *Keeper) awaitExit(s *server) {
+	status := s.process.Wait()
+	close(s.gone)
+	k.do(func() {
+		if k.server == s {
+			k.pace(0) // its last words must be read, whatever a host does
+		}
+	})
+	awaitQuiet(s.stdout, s.stderr)
+	k.do(func() {
+		if k.server != s || s.exited {
+			return
+		}
+		s.exited = true
+		was := k.relay.Examine(s.cutInput())
+		k.perform(k.life.Exited(k.now, lifecycle.Exit{
+			Code: status.Code, Signal: status.Signal, Stderr: s.stderrTail.String(),
+			Busy: was.Busy, Probed: was.Probed, Doomed: was.Doomed,
+			Overlapping: !s.spoke && len(k.predecessors()) > 0,
+		}))
+	})
+}
+
+func (k *Keeper) pace(patience time.Duration) {
+	for _, h := range k.hosts {
+		h.stdout.setPatience(patience)
+	}
+}
+
+func (k *Keeper) closeStdin() {
+	k.relay.StdinClosed()
+	k.pace(briefly) // a host that has stopped reading must not block the clean-up
+	k.log(store.Event{Kind: store.KindStep, Step: lifecycle.StepEOF, Text: "closed the server's stdin"})
+	k.observe(k.server) // its children may be about to lose their parent
+	k.publish()         // a successor must find us stopping before the server can act on it
+	k.server.stdin.close()
+}

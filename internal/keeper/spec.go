@@ -1,0 +1,93 @@
+package keeper
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"strings"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/relay"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+// Settings are the choices behind run's flags.
+type Settings struct {
+	Name        string        `json:"name"`
+	Grace       time.Duration `json:"grace_ns"`
+	TermGrace   time.Duration `json:"term_grace_ns"`
+	NoRestart   bool          `json:"no_restart"`
+	HideCancels bool          `json:"hide_cancels"`
+	KillMain    bool          `json:"kill_main"`
+	CallTimeout time.Duration `json:"call_timeout_ns"`
+	MaxMessage  int           `json:"max_message"`
+	Trace       bool          `json:"trace"`
+}
+
+// Defaults returns the settings of a run with no flags.
+func Defaults() Settings {
+	return Settings{Grace: 20 * time.Second, TermGrace: 5 * time.Second, MaxMessage: 64 << 20}
+}
+
+// Spec is all that a keeper is told. It reaches a detached one through a pipe,
+// since a command line would show its secrets to everyone.
+type Spec struct {
+	Settings
+	Args  []Raw `json:"args"`
+	Env   []Raw `json:"env"`
+	Dir   Raw   `json:"dir"`
+	Store Raw   `json:"store"`
+}
+
+// NewSpec describes a server. It derives a name if the settings have none.
+func NewSpec(settings Settings, command proc.Command, state store.Store) Spec {
+	if settings.Name == "" {
+		settings.Name = nameFor(command.Args)
+	}
+	return Spec{settings, convert[Raw](command.Args), convert[Raw](command.Env), Raw(command.Dir), Raw(state)}
+}
+
+func (s *Spec) command() proc.Command {
+	return proc.Command{Args: convert[string](s.Args), Env: convert[string](s.Env), Dir: string(s.Dir)}
+}
+
+func (s *Spec) policy() lifecycle.Policy {
+	return lifecycle.Policy{Grace: s.Grace, TermGrace: s.TermGrace, Restart: !s.NoRestart}
+}
+
+func (s *Spec) relayOptions() relay.Options {
+	return relay.Options{HideCancels: s.HideCancels, CallTimeout: s.CallTimeout, MaxMessage: s.MaxMessage}
+}
+
+// key is the same for a server and its predecessors.
+func (s *Spec) key() string { return fingerprint(append(convert[string](s.Args), string(s.Dir))) }
+
+func fingerprint(words []string) string {
+	sum := sha256.Sum256([]byte(strings.Join(words, "\x00")))
+	return hex.EncodeToString(sum[:12])
+}
+
+// Raw is a string that survives JSON even if it is not UTF-8.
+type Raw string
+
+// MarshalText implements encoding.TextMarshaler.
+func (r Raw) MarshalText() ([]byte, error) {
+	return base64.StdEncoding.AppendEncode(nil, []byte(r)), nil
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (r *Raw) UnmarshalText(text []byte) error {
+	decoded, err := base64.StdEncoding.AppendDecode(nil, text)
+	*r = Raw(decoded)
+	return err
+}
+
+func convert[To, From ~string](from []From) []To {
+	to := make([]To, len(from))
+	for i, word := range from {
+		to[i] = To(word)
+	}
+	return to
+}

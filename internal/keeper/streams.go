@@ -1,0 +1,210 @@
+package keeper
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/store"
+	"github.com/mcptend/mcptend/internal/wire"
+)
+
+// exitPatience is how long after a pipe has closed we expect the exit that
+// would explain it.
+const exitPatience = 500 * time.Millisecond
+
+func (k *Keeper) writeStdin(s *server) {
+	if broken := s.stdin.run(); broken {
+		k.expectExit(s, "closed its stdin")
+	}
+}
+
+func (k *Keeper) expectExit(s *server, fault string) {
+	select {
+	case <-s.gone:
+	case <-time.After(exitPatience):
+		k.do(func() {
+			if k.server == s && s.process.Ref().Main.Alive() {
+				k.broke(fault)
+			}
+		})
+	}
+}
+
+func (k *Keeper) readStdout(s *server) {
+	reader := wire.NewReader(s.stdout, k.spec.MaxMessage)
+	for {
+		line, err := reader.Next()
+		if err != nil {
+			close(s.stdout.ended)
+			k.expectExit(s, "closed its stdout")
+			return
+		}
+		pieces := line.Salvage()
+		var pacer *outbox
+		k.do(func() {
+			if k.server == s {
+				k.hear(s, pieces)
+				pacer = k.pacer()
+			}
+		})
+		if pacer != nil {
+			pacer.awaitRoom()
+		}
+	}
+}
+
+func (k *Keeper) hear(s *server, pieces []wire.Line) {
+	for _, piece := range pieces {
+		spoke := piece.Fault == wire.Sound || piece.Outline.Kind != wire.Invalid
+		if spoke && !s.spoke && !s.exited {
+			s.spoke, s.stderrTail.noise = true, nil
+			k.life.Spoke(k.now)
+			k.log(store.Event{Kind: store.KindConnected, Text: "the server sent its first message"})
+			k.observe(s)
+		}
+		k.route(k.relay.FromServer(k.now, piece))
+	}
+	k.observeSoon(s)
+}
+
+// pacer returns the outbox that sets the server's pace: that of its only host.
+// Among several, none may slow the others down.
+func (k *Keeper) pacer() *outbox {
+	if len(k.hosts) == 1 {
+		for _, h := range k.hosts {
+			return h.stdout
+		}
+	}
+	return nil
+}
+
+func (k *Keeper) readStderr(s *server) {
+	defer close(s.stderr.ended)
+	var partial []byte
+	for buffer := make([]byte, maxLoggedLine); ; {
+		n, err := s.stderr.Read(buffer)
+		chunk := bytes.Clone(buffer[:n])
+		k.do(func() {
+			k.toStderr(chunk)
+			s.stderrTail.stderr = keepTail(s.stderrTail.stderr, chunk)
+			partial = k.logStderr(append(partial, chunk...), err != nil)
+		})
+		if err != nil {
+			return
+		}
+	}
+}
+
+// logStderr logs the whole lines in text, and returns the rest.
+func (k *Keeper) logStderr(text []byte, last bool) []byte {
+	for len(text) > 0 {
+		line, rest, whole := bytes.Cut(text, lineEnd)
+		if !whole && !last && len(line) < maxLoggedLine {
+			return text
+		}
+		k.log(store.Event{Kind: store.KindStderr, Text: string(bytes.TrimSuffix(line, []byte("\r")))})
+		text = rest
+	}
+	return nil
+}
+
+const (
+	maxTail      = 2 << 10
+	maxTailLines = 10
+)
+
+// tail is the end of what a process printed.
+type tail struct {
+	stderr []byte
+	noise  []byte // stdout, until it speaks: a server that cannot start may say why there
+}
+
+func keepTail(kept, text []byte) []byte {
+	kept = append(kept, text[max(0, len(text)-maxTail):]...)
+	return kept[max(0, len(kept)-maxTail):]
+}
+
+func (t tail) String() string {
+	text := bytes.TrimSpace(t.stderr)
+	if len(text) == 0 {
+		text = bytes.TrimSpace(t.noise)
+	}
+	lines := strings.Split(strings.ToValidUTF8(string(text), "\uFFFD"), "\n")
+	return strings.Join(lines[max(0, len(lines)-maxTailLines):], "\n")
+}
+
+// input is a process's stdin. It keeps count of what the process can have read.
+type input struct {
+	process *proc.Process
+	offered atomic.Int64
+	closing sync.Once
+}
+
+func (in *input) Write(p []byte) (int, error) {
+	in.offered.Add(int64(len(p))) // before the write, so that the count is never too low
+	n, err := in.process.Stdin.Write(p)
+	in.offered.Add(int64(n - len(p)))
+	return n, err
+}
+
+func (in *input) Close() error {
+	in.closing.Do(func() {
+		in.offered.Add(-in.process.Unread())
+		in.process.Stdin.Close()
+	})
+	return nil
+}
+
+// cutInput ends a process's input now, and returns how many bytes of it the
+// process is known never to have read.
+func (s *server) cutInput() int64 {
+	s.stdin.abort()
+	return s.sent - s.input.offered.Load()
+}
+
+// output is a process's stdout or stderr. It shows whether its reader has
+// caught up, since EOF may never come while a child holds the pipe.
+type output struct {
+	pipe  io.Reader
+	turns atomic.Int64 // odd during a Read
+	ended chan struct{}
+}
+
+func newOutput(pipe io.Reader) *output { return &output{pipe: pipe, ended: make(chan struct{})} }
+
+func (o *output) Read(p []byte) (int, error) {
+	o.turns.Add(1)
+	defer o.turns.Add(1)
+	return o.pipe.Read(p)
+}
+
+func awaitQuiet(outputs ...*output) {
+	for _, o := range outputs {
+		o.awaitQuiet()
+	}
+}
+
+// awaitQuiet returns at EOF, or when the reader has been waiting for a while,
+// or after a second of a child's chatter.
+func (o *output) awaitQuiet() {
+	const tick, quietTicks, mostTicks = 20 * time.Millisecond, 3, 50
+	last, quiet, busy := int64(0), 0, 0
+	for quiet < quietTicks && busy < mostTicks {
+		select {
+		case <-o.ended:
+			return
+		case <-time.After(tick):
+		}
+		switch turns := o.turns.Load(); {
+		case turns != last:
+			last, quiet, busy = turns, 0, busy+1
+		case turns%2 == 1:
+			quiet++
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package keeper
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+func (k *Keeper) signal(step lifecycle.Step) {
+	s := k.server
+	if s == nil {
+		return
+	}
+	force := proc.Terminate
+	if s.killing = step == lifecycle.StepKill; s.killing {
+		force = proc.Kill
+	}
+	for _, event := range signalTree(s.process.Tree, force) {
+		k.log(event)
+	}
+}
+
+// signalTree applies a rung, and returns what to log of it.
+func signalTree(tree *proc.Tree, force proc.Force) (events []store.Event) {
+	step := lifecycle.StepTerm
+	if force == proc.Kill {
+		step = lifecycle.StepKill
+	}
+	for _, member := range tree.Signal(force) {
+		event := store.Event{Kind: store.KindLeftover, Step: step, PID: member.PID}
+		event.Text = fmt.Sprintf("%s %s (pid %d)", force.Verb(), member.Name, member.PID)
+		if member.ID == tree.Ref().Main {
+			event.Kind = store.KindStep
+		} else {
+			event.Text += ", which the server started"
+		}
+		events = append(events, event)
+	}
+	return events
+}
+
+// sweep watches what is left of the tree until it has gone.
+func (k *Keeper) sweep() {
+	s := k.server
+	if s == nil {
+		k.perform(k.life.Swept(k.now))
+		return
+	}
+	s.exited = true
+	k.work.Go(func() {
+		defer s.process.Close()
+		poll(forever, func() bool { return len(s.process.Members()) == 0 || !k.keepSweeping(s) })
+		awaitQuiet(s.stderr)
+		k.do(func() {
+			if k.server == s {
+				k.server = nil
+				k.perform(k.life.Swept(k.now))
+			}
+		})
+	})
+}
+
+// keepSweeping reports false once lifecycle has given up on the tree.
+func (k *Keeper) keepSweeping(s *server) (current bool) {
+	k.do(func() {
+		if current = k.server == s; current && s.killing {
+			k.signal(lifecycle.StepKill) // one may have forked as it was killed
+		}
+	})
+	return current
+}
+
+// poll waits for something that gives no notice, and reports whether it came.
+func poll(patience time.Duration, met func() bool) bool {
+	// Counting the pauses leaves out time spent suspended.
+	for pause := 2 * time.Millisecond; !met(); pause = min(2*pause, 50*time.Millisecond) {
+		if patience <= 0 {
+			return false
+		}
+		time.Sleep(pause)
+		patience -= pause
+	}
+	return true
+}
+
+// observeEvery is the least time between two looks at a busy server's tree.
+const observeEvery = 3 * time.Second
+
+// observe remembers the members of a tree that could otherwise lose them.
+func (k *Keeper) observe(s *server) {
+	if s.process.Leaky() {
+		s.process.Members()
+		k.edit().Tree = s.process.Ref()
+	}
+}
+
+// observeSoon follows a server's activity, so that an idle one costs nothing.
+func (k *Keeper) observeSoon(s *server) {
+	if s.observing || !s.process.Leaky() {
+		return
+	}
+	s.observing = true
+	k.work.Go(func() {
+		select {
+		case <-s.gone:
+		case <-k.finished:
+		case <-time.After(observeEvery):
+			k.do(func() {
+				if s.observing = false; k.server == s {
+					k.observe(s)
+				}
+			})
+		}
+	})
+}

@@ -1,0 +1,127 @@
+// Package runflags defines the flags of "mcptend run".
+package runflags
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/pflag"
+
+	"github.com/mcptend/mcptend/internal/keeper"
+	"github.com/mcptend/mcptend/internal/redact"
+)
+
+// Limits on the flags' values.
+const (
+	maxName     = 200
+	maxDuration = 30 * 24 * time.Hour
+	minMessage  = 1 << 10
+	maxMessage  = 1 << 30
+)
+
+// Options is what the flags say.
+type Options struct {
+	keeper.Settings
+	Wait bool
+}
+
+// Bind adds the flags to a set, and returns where parsing puts their values.
+func Bind(flags *pflag.FlagSet) *Options {
+	o := &Options{Settings: keeper.Defaults()}
+	flags.SortFlags = false
+	flags.SetInterspersed(false) // whatever follows the command is the server's
+	flags.Var(name{&o.Name}, "name", "`NAME` in logs and status (default: from the command)")
+	flags.Var(duration{&o.Grace}, "grace", "`TIME` from closing stdin to SIGTERM")
+	flags.Var(duration{&o.TermGrace}, "term-grace", "`TIME` from SIGTERM to SIGKILL")
+	flags.Var(choice{&o.NoRestart, "auto", "never"}, "restart", "restart after a crash, or not")
+	flags.Var(choice{&o.HideCancels, "forward", "hide"}, "cancel", "tell the server of cancels, or not")
+	flags.Var(choice{&o.KillMain, "tree", "main"}, "kill", "stop what it started too, or not")
+	flags.Var(duration{&o.CallTimeout}, "call-timeout", "give up a call after `TIME` with no progress")
+	flags.Var(size{&o.MaxMessage}, "max-message", "largest message `SIZE`")
+	flags.BoolVar(&o.Trace, "trace", false, "log every message, bodies included")
+	flags.BoolVar(&o.Wait, "wait", false, "after a signal, stay until the server has gone")
+	return o
+}
+
+type name struct{ value *string }
+
+func (name) Type() string     { return "name" }
+func (n name) String() string { return *n.value }
+
+func (n name) Set(text string) error {
+	if text == "" || utf8.RuneCountInString(text) > maxName || redact.Line(text) != text {
+		return fmt.Errorf("want 1 to %d printable characters", maxName)
+	}
+	*n.value = text
+	return nil
+}
+
+type duration struct{ value *time.Duration }
+
+func (duration) Type() string { return "duration" }
+
+func (d duration) String() string {
+	if *d.value == 0 {
+		return "0" // which help does not show as a default
+	}
+	return d.value.String()
+}
+
+func (d duration) Set(text string) error {
+	value, err := time.ParseDuration(text)
+	switch {
+	case err != nil:
+		return errors.New("want a duration with a unit, such as 500ms, 20s or 5m")
+	case value < 0 || value > maxDuration:
+		return fmt.Errorf("want a duration from 0 to %.0fh", maxDuration.Hours())
+	}
+	*d.value = value
+	return nil
+}
+
+// choice is a flag with two values, the default first.
+type choice struct {
+	value   *bool
+	off, on string
+}
+
+func (c choice) Type() string { return c.off + "|" + c.on }
+
+func (c choice) String() string {
+	if *c.value {
+		return c.on
+	}
+	return c.off
+}
+
+func (c choice) Set(text string) error {
+	if text != c.off && text != c.on {
+		return fmt.Errorf("want %s or %s", c.off, c.on)
+	}
+	*c.value = text == c.on
+	return nil
+}
+
+type size struct{ value *int }
+
+func (size) Type() string     { return "size" }
+func (s size) String() string { return strconv.Itoa(*s.value>>20) + "MiB" }
+
+func (s size) Set(text string) error {
+	units := map[string]float64{
+		"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9,
+		"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30,
+	}
+	unit := strings.TrimLeft(text, "0123456789.")
+	number, err := strconv.ParseFloat(strings.TrimSuffix(text, unit), 64)
+	bytes := number * units[strings.ToLower(strings.TrimSpace(unit))]
+	if err != nil || bytes < minMessage || bytes > maxMessage {
+		return errors.New("want a size from 1KiB to 1GiB, such as 512KiB or 64MiB")
+	}
+	*s.value = int(bytes)
+	return nil
+}
