@@ -1,0 +1,80 @@
+//go:build unix
+
+package e2e
+
+import (
+	"os"
+	"syscall"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/rudehost"
+	"github.com/mcptend/mcptend/internal/sample"
+	"github.com/mcptend/mcptend/internal/testkit"
+)
+
+func TestChildrenAreSignalledOnlyAfterTheCleanup(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "", "--cleanup 300ms --child plain")
+	child := r.server.Await(sample.ChildStarted)
+	r.host.HangUp()
+	signalled := r.server.Await(sample.Signalled)
+	equal(t, "who was signalled", signalled.PID, child.PID)
+	equal(t, "signal", signalled.Detail, syscall.SIGTERM.String())
+	before(t, r.server.Await(sample.CleanedUp), signalled)
+}
+
+func TestNextRunSweepsAfterFrontAndKeeperWereKilled(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "--grace 200ms --term-grace 200ms", "--ignore-eof --ignore-signals --child stubborn --child daemon")
+	r.server.AwaitNth(sample.ChildStarted, 2)
+	r.AwaitState(lifecycle.Connected)
+	r.signalFront(syscall.SIGSTOP) // so that it cannot finish the job
+	r.Signal(r.server.Keeper(), os.Kill)
+	r.AwaitGone(r.server.Keeper())
+	r.host.Kill()
+	if len(r.server.Journal.Living()) == 0 {
+		t.Fatal("nothing was left to sweep")
+	}
+
+	next := r.Keep(r.Server()).Open(rudehost.Handshake)
+	r.Eventually("the sweep", func() bool { return len(r.server.Journal.Living()) == 0 })
+	equal(t, "ending", r.AwaitEnding(1).Kind, lifecycle.Lost)
+	next.HangUp()
+}
+
+func TestTerminatedKeeperStopsItsServerInOrder(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "", "--cleanup-until go")
+	r.Signal(r.server.Keeper(), syscall.SIGTERM)
+	r.finishCleanup(t)
+}
+
+func TestNestedKeeperIsNeverSignalled(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	server := box.Server("--cleanup-until", "go")
+	cmd := box.Command(append([]string{"run", "--grace", "200ms", "--term-grace", "200ms", "--", box.Binary}, server.RunArgs()...)...)
+	r := rig{box, server, box.Start(cmd, rudehost.Options{}).Open(rudehost.Handshake)}
+	r.host.HangUp()
+	r.AwaitState(lifecycle.Stopped)
+	equal(t, "the inner keeper lives", r.Alive(server.Keeper()), true)
+	r.finishCleanup(t)
+}
+
+func TestServerHasOneParentForLife(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "", "--cleanup-until go")
+	keeper := r.server.Keeper()
+	session, err := unix.Getsid(keeper)
+	if ours, _ := unix.Getsid(r.host.Raw.Process().Pid); err != nil || session == ours {
+		t.Errorf("the keeper is in the host's session %d (%v)", session, err)
+	}
+	r.host.Kill()
+	r.finishCleanup(t)
+	for _, e := range r.server.Journal.Entries() {
+		equal(t, "parent at "+string(e.Kind), e.Parent, keeper)
+	}
+}

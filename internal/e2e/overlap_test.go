@@ -1,0 +1,91 @@
+package e2e
+
+// Promise 6: old and new do not overlap.
+
+import (
+	"testing"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/rudehost"
+	"github.com/mcptend/mcptend/internal/sample"
+)
+
+// abandon kills the front, as a host that reconnects does, and returns once the server is stopping.
+func (r rig) abandon() {
+	eofs := r.server.Count(sample.SawEOF)
+	r.host.Kill()
+	r.server.AwaitNth(sample.SawEOF, eofs+1)
+	r.AwaitState(lifecycle.Stopping)
+}
+
+func TestSuccessorWaitsForItsPredecessor(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "", "--cleanup 1s")
+	r.host.Kill()
+	r.Keep(r.server).Open(rudehost.Handshake)
+	before(t, r.server.Await(sample.CleanedUp), r.server.AwaitNth(sample.Started, 2))
+	equal(t, "signals", r.server.Count(sample.Signalled), 0)
+}
+
+func TestSuccessorWaitsFiveSecondsAtMost(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "--grace 5m", "--cleanup-until go")
+	began := time.Now()
+	r.abandon()
+	r.Keep(r.server).Open(rudehost.Handshake)
+	before(t, sample.Entry{Time: began.Add(5 * time.Second)}, r.server.AwaitNth(sample.Started, 2))
+	equal(t, "the predecessor lives", r.Alive(r.server.Await(sample.Started).PID), true)
+}
+
+func TestStartThatFailsBesideAPredecessorIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "--grace 5m", "--lock profile --cleanup-until go")
+	r.abandon()
+	next := r.Keep(r.server)
+	id := next.Request("initialize")
+	equal(t, "status of the start that met the lock", r.server.Await(sample.Exited).Detail, "1")
+	r.AwaitEnding(1)
+	r.Touch("go")
+	next.Result(id)
+	equal(t, "starts", r.server.Count(sample.Started), 3)
+}
+
+func TestPredecessorKnownToIgnoreEOFIsHurried(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "--grace 200ms", "--ignore-eof")
+	r.host.HangUp()
+	r.AwaitEmpty()
+	r.host = r.Keep(r.server, "--grace", "5m").Open(rudehost.Handshake)
+	second := r.host.ServerPID()
+	r.abandon()
+	r.Keep(r.server).Open(rudehost.Handshake)
+	equal(t, "the predecessor lives", r.Alive(second), false)
+}
+
+func TestStopWhileWaitingForAPredecessor(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "--grace 5m", "--cleanup-until go")
+	r.abandon()
+	next := r.Keep(r.server)
+	r.AwaitState(lifecycle.Pending)
+	next.Kill()
+	r.Touch("go")
+	r.AwaitEmpty()
+}
+
+func TestOtherServersAreNoPredecessors(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "--grace 200ms", "--ignore-eof")
+	r.host.HangUp()
+	r.AwaitEmpty()
+	r.host = r.Keep(r.server, "--grace", "5m").Open(rudehost.Handshake)
+	stopping := r.host.ServerPID()
+	r.abandon()
+	// A true successor would now have that process ended.
+	r.Keep(r.Server("--ignore-eof")).Open(rudehost.Handshake)
+	elsewhere := r.Command(r.server.RunArgs()...)
+	elsewhere.Dir = r.State
+	r.Start(elsewhere, rudehost.Options{}).Open(rudehost.Handshake)
+	equal(t, "the stopping server lives", r.Alive(stopping), true)
+}
