@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/cli"},
 	{"internal/demo", "internal/doctor", "internal/shell", "internal/wrap"},
 	{".", "internal/remote"},
-	{"internal/front"},
+	{"internal/front", "internal/runflags"},
 	{"internal/keeper"},
 	{
 		"config", "internal/hostfile", "internal/lifecycle", "internal/link", "internal/proc", "internal/redact",
