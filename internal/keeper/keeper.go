@@ -93,11 +93,11 @@ func (k *Keeper) Wait() {
 
 // do is the only way to touch the keeper's state. It applies a change and then
 // everything that follows from it. Once the keeper has finished it does nothing.
-func (k *Keeper) do(change func()) (done bool) {
+func (k *Keeper) do(change func()) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.outcome != nil {
-		return false
+		return
 	}
 	k.now = k.clock.now()
 	change()
@@ -105,7 +105,7 @@ func (k *Keeper) do(change func()) (done bool) {
 	k.publish()
 	if k.outcome != nil {
 		k.finish()
-		return true
+		return
 	}
 	if at, armed := k.life.Deadline(); armed {
 		k.clock.wakeBy(k.now, at)
@@ -113,7 +113,6 @@ func (k *Keeper) do(change func()) (done bool) {
 	if at, armed := k.relay.Deadline(); armed {
 		k.clock.wakeBy(k.now, at)
 	}
-	return true
 }
 
 func (k *Keeper) tick() {
