@@ -37,7 +37,9 @@ func cancelWithLateReply(ctx context.Context, s *stage) (outcome, error) {
 	if err := s.host.Cancel(ctx, id); err != nil {
 		return outcome{}, err
 	}
-	if _, err := s.journal.Await(ctx, sample.RepliedLate, 1); err != nil {
+	// A host that hangs up at once can end the server before it journals its reply.
+	replied := func() bool { return len(s.host.Faults()) > 0 || len(s.journal.Entries(sample.RepliedLate)) > 0 }
+	if err := sample.Poll(ctx, replied); err != nil {
 		return outcome{}, err
 	}
 	pid, err := s.call(ctx, "pid", "{}")
@@ -79,7 +81,7 @@ func killDuringCleanup(ctx context.Context, s *stage) (outcome, error) {
 	if len(finished) == 0 {
 		return outcome{text: "the server died with its clean-up unfinished"}, nil
 	}
-	return outcome{true, fmt.Sprintf("the clean-up finished, after %.1f s", finished[0].Time.Sub(began.Time).Seconds())}, nil
+	return outcome{true, fmt.Sprintf("the clean-up finished in %.1f s", finished[0].Time.Sub(began.Time).Seconds())}, nil
 }
 
 func forgetChild(ctx context.Context, s *stage) (outcome, error) {

@@ -31,6 +31,7 @@ func TestDemoShowsTheDifferenceAndLeavesNothing(t *testing.T) {
 	equal(t, "status", result.Code, 0)
 	equal(t, "bare failures", strings.Count(result.Stdout, "FAIL"), 4)
 	equal(t, "wrapped successes", strings.Count(result.Stdout, " ok "), 4)
+	contains(t, "the bare outcomes", result.Stdout, "stray message", "connection closed", "unfinished", "was left")
 	contains(t, "progress", result.Stderr, "1/4", "4/4")
 	lacks(t, "the output", result.Stdout+result.Stderr, "\x1b")
 	for line := range strings.SplitSeq(result.Stdout+result.Stderr, "\n") {

@@ -69,10 +69,12 @@ func TestKeeperHoldsNothingOfTheHostsAndOpensNoPort(t *testing.T) {
 	host := afterShell(box, "exec 7>held-by-host", server.RunArgs()...).Open(rudehost.Handshake)
 	held := descriptors(t, server.Keeper())
 	lacks(t, "the keeper's descriptors", strings.Join(held, " "), "held-by-host")
-	for _, target := range append(held, descriptors(t, host.Raw.Process().Pid)...) {
-		inode, ok := strings.CutPrefix(strings.TrimSuffix(target, "]"), "socket:[")
-		for _, table := range []string{"tcp", "tcp6", "udp", "udp6"} {
-			if sockets, _ := os.ReadFile("/proc/net/" + table); ok && strings.Contains(string(sockets), " "+inode+" ") {
+	held = append(held, descriptors(t, host.Raw.Process().Pid)...)
+	for _, table := range []string{"tcp", "tcp6", "udp", "udp6"} {
+		sockets, _ := os.ReadFile("/proc/net/" + table)
+		for _, target := range held {
+			inode, ok := strings.CutPrefix(strings.TrimSuffix(target, "]"), "socket:[")
+			if ok && strings.Contains(string(sockets), " "+inode+" ") {
 				t.Errorf("a %s socket is open", table)
 			}
 		}

@@ -186,9 +186,16 @@ func TestOversizedMessageFailsOnlyItsOwnRequest(t *testing.T) {
 func TestOversizedNoiseFailsNothing(t *testing.T) {
 	t.Parallel()
 	r := connect(t, "--max-message 1MiB", "")
-	r.print(strings.Repeat("x", 100) + "\n")
-	id := r.host.Begin("print", args{Stdout: []byte(strings.Repeat("x", 1<<19) + "\n"), Repeat: 8})
-	r.host.Result(id)
+	equal(t, "answer", r.host.Call("print", args{Stdout: []byte("x"), Repeat: 4 << 20, Text: "\n"}), "printed")
+}
+
+func TestAnswerGluedToOversizedNoiseFailsOnlyItsOwnRequest(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "--max-message 1MiB", "")
+	other := r.beginWait("wait")
+	contains(t, "the error", r.host.Failure(r.host.Begin("print", args{Stdout: []byte("x"), Repeat: 4 << 20})), "--max-message")
+	r.Touch("go")
+	r.host.Result(other)
 }
 
 func TestManyCallsGetOneAnswerEach(t *testing.T) {

@@ -3,6 +3,8 @@ package e2e
 // Promise 3: every stop follows the specification's order.
 
 import (
+	"context"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -146,6 +148,27 @@ func TestStopWhileAWriteToTheServerIsBlocked(t *testing.T) {
 		stop(r.host)
 		r.AwaitEmpty()
 		equal(t, "ending", r.AwaitEnding(1).Kind, lifecycle.Requested)
+	})
+}
+
+func TestEOFIsSeenBehindAFloodThatTheServerNeverReads(t *testing.T) {
+	t.Parallel()
+	each(t, map[string]string{
+		"requests":      `{"jsonrpc":"2.0","id":"%d","method":"x/flood","params":{"text":"%s"}}`,
+		"notifications": `{"jsonrpc":"2.0","method":"x/flood","params":{"n":%d,"text":"%s"}}`,
+	}, func(t *testing.T, format string) {
+		r := connect(t, "--grace 200ms --max-message 2MiB", "")
+		r.beginWait("block")
+		// The flood ends where mcptend stops taking it, and that closes stdin.
+		for i, text := 0, strings.Repeat("x", 1<<20); i < 64; i++ {
+			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+			err := r.host.Raw.Send(ctx, fmt.Sprintf(format, i, text))
+			if cancel(); err != nil {
+				break
+			}
+		}
+		r.host.HangUp()
+		equal(t, "trigger", r.AwaitEnding(1).Trigger, lifecycle.HostEOF)
 	})
 }
 

@@ -3,6 +3,9 @@
 package e2e
 
 import (
+	"errors"
+	"io"
+	"os"
 	"syscall"
 	"testing"
 	"time"
@@ -75,6 +78,40 @@ func TestSignalToTheHostsGroupMissesTheServer(t *testing.T) {
 		}
 		r.finishCleanup(t)
 	})
+}
+
+// Node gives its children sockets, and ends stdin with a half-close.
+func TestHostMayUseSockets(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	server := box.Server()
+	syscall.ForkLock.RLock()
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err == nil {
+		unix.CloseOnExec(pair[0])
+		unix.CloseOnExec(pair[1])
+		err = errors.Join(unix.SetNonblock(pair[0], true), unix.SetNonblock(pair[1], true))
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		t.Fatal(err)
+	}
+	ours, theirs := os.NewFile(uintptr(pair[0]), "ours"), os.NewFile(uintptr(pair[1]), "theirs")
+	defer ours.Close()
+	cmd := box.Command(server.RunArgs()...)
+	cmd.Stdin, cmd.Stdout = theirs, theirs
+	if err := errors.Join(cmd.Start(), theirs.Close(), ours.SetDeadline(time.Now().Add(testkit.Patience))); err != nil {
+		t.Fatal(err)
+	}
+	server.Await(sample.Started)
+	_, err = ours.WriteString(`{"jsonrpc":"2.0","id":1,"method":"ping"}` + "\n")
+	err = errors.Join(err, unix.Shutdown(pair[0], unix.SHUT_WR))
+	output, readErr := io.ReadAll(ours)
+	if err := errors.Join(err, readErr); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "output", string(output), `{"jsonrpc":"2.0","id":1,"result":{}}`+"\n")
+	equal(t, "the front's exit", cmd.Wait(), nil)
 }
 
 func TestLadderIsEOFThenTermThenKill(t *testing.T) {

@@ -13,7 +13,7 @@ type Arguments struct {
 	Text     string `json:"text,omitempty"`
 	Stdout   []byte `json:"stdout,omitempty"` // bytes, so that they need not be UTF-8
 	Stderr   []byte `json:"stderr,omitempty"`
-	Repeat   int    `json:"repeat,omitempty"` // multiplies Text, Stdout and Stderr
+	Repeat   int    `json:"repeat,omitempty"` // multiplies Stdout, Stderr and echo's Text
 	Until    string `json:"until,omitempty"`  // a file to wait for; none means for ever
 	Progress bool   `json:"progress,omitempty"`
 	Status   int    `json:"status,omitempty"`
@@ -30,11 +30,11 @@ func toolList() string {
 	for _, tool := range [][2]string{
 		{"echo", "Answers with text."},
 		{"pid", "Answers with the server's process id."},
-		{"print", "Prints stdout and stderr as they are, then answers."},
+		{"print", "Prints stderr, stdout and text as they are, then answers."},
 		{"wait", "Answers once the file named by until exists."},
 		{"block", "Like wait, but the server reads nothing meanwhile."},
 		{"ask", "Asks the host for its roots and answers with them."},
-		{"crash", "Prints stdout and stderr, then exits with status."},
+		{"crash", "Like print, but exits with status instead of answering."},
 		{"quit", "Answers, then exits with status."},
 		{"close-stdout", "Closes stdout and stays."},
 	} {
@@ -80,7 +80,7 @@ func (s *server) call(m *message) string {
 
 func (s *server) print(args *Arguments) {
 	_, _ = os.Stderr.WriteString(args.repeated(string(args.Stderr)))
-	s.write(args.repeated(string(args.Stdout)))
+	s.write(args.repeated(string(args.Stdout)) + args.Text)
 }
 
 // answered finishes the call of "ask" that the host's response m belongs to.
