@@ -17,7 +17,7 @@ func (m *Machine) Stop(now time.Duration, trigger Trigger) []Effect {
 		m.want, m.trigger = wantStopped, trigger
 	}
 	switch {
-	case m.phase == stopping || m.phase == sweeping, m.phase == queueing && deliver:
+	case m.phase == stopping || m.phase == sweeping, (m.phase == queueing || m.phase == draining) && deliver:
 		return nil
 	case m.alive() && deliver:
 		m.drain(now)

@@ -80,7 +80,7 @@ func (m *Machine) State() State {
 		return Stopped
 	case m.phase == resting:
 		return Idle
-	case m.phase == stopping, m.phase == sweeping && (m.ending.Kind == Requested || m.next.action != restart):
+	case m.phase == stopping, m.phase == sweeping && (m.Leaving() || m.ending.Kind == Requested || m.next.action == rest):
 		return Stopping
 	case m.alive() && m.process.spoke:
 		return Connected
@@ -127,6 +127,8 @@ func (m *Machine) Traffic(now time.Duration, load Load) []Effect {
 	switch {
 	case m.phase == resting && load.Waiting:
 		return m.start()
+	case m.phase == queueing && m.want == wantStopped && !load.Unsent: // nothing is left to deliver
+		return m.finish()
 	case m.phase == draining && m.drained():
 		return m.closeStdin(now)
 	}

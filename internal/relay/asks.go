@@ -59,7 +59,7 @@ func (r *Relay) answerAsk(h *host, m *wire.Message, batch *wire.Packet) {
 
 func (r *Relay) progressFromHost(h *host, m *wire.Message, batch *wire.Packet) {
 	token := m.Params.Get("progressToken").Key()
-	if r.congested || r.findAsk(func(a *ask) bool { return a.host == h && a.token == token }) == nil {
+	if token == "" || r.congested() || r.findAsk(func(a *ask) bool { return a.host == h && a.token == token }) == nil {
 		r.drop(m.Raw, "progress from the host that the server does not await")
 		return
 	}
@@ -73,7 +73,7 @@ func (r *Relay) cancelFromServer(m *wire.Message, batch *wire.Packet) {
 		delete(r.server.asks, a.hostID.Key())
 		r.toHost(a.host, m.Raw.Replace(translate(id, a.hostID)), batch)
 	} else if req := r.openListen(id); req != nil {
-		req.listen.ended = true
+		req.listen = listen{ended: true}
 		r.toHost(req.host, m.Raw.Replace(translate(id, req.id), req.listenEdit(m)), batch)
 	} else {
 		r.drop(m.Raw, "a cancel from the server for a request that is not open")

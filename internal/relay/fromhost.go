@@ -14,7 +14,11 @@ func (r *Relay) FromHost(now time.Duration, id HostID, line wire.Line) []Effect 
 	switch {
 	case h == nil:
 	case line.Fault == wire.Oversize:
-		r.oversizeFromHost(h, &line.Outline)
+		r.drop(nil, "a line from the host over --max-message")
+		batch := batchOf(line.Packet)
+		for i := range line.Messages {
+			r.oversizeFromHost(h, &line.Messages[i], batch)
+		}
 	case line.Fault == wire.Broken || line.Fault == wire.Cut:
 		r.drop(line.Raw, "a line from the host that is not JSON")
 		r.toHost(h, wire.NewError(nil, wire.ParseError, "that line is not JSON. Send one JSON-RPC message a line."), nil)
@@ -55,16 +59,15 @@ func (r *Relay) invalidFromHost(h *host, m *wire.Message, batch *wire.Packet) {
 	r.toHost(h, wire.NewError(id, wire.InvalidRequest, `that is not a JSON-RPC message. It needs "jsonrpc":"2.0", a method, and a string or a number as any id.`), batch)
 }
 
-func (r *Relay) oversizeFromHost(h *host, m *wire.Message) {
-	r.drop(nil, "a line from the host over --max-message")
+func (r *Relay) oversizeFromHost(h *host, m *wire.Message, batch *wire.Packet) {
 	switch m.Kind {
 	case wire.Request:
-		r.toHost(h, wire.NewError(m.ID, wire.TooLarge, r.tooLarge("the request")), nil)
+		r.toHost(h, wire.NewError(m.ID, wire.TooLarge, r.tooLarge("the request")), batch)
 	case wire.Response:
 		refusal, _ := wire.Scan(wire.NewError(m.ID, wire.TooLarge, r.tooLarge("the client's answer")))
 		r.answerAsk(h, &refusal.Messages[0], nil)
 	case wire.Invalid:
-		r.toHost(h, wire.NewError(nil, wire.TooLarge, r.tooLarge("that line")), nil)
+		r.toHost(h, wire.NewError(nil, wire.TooLarge, r.tooLarge("that line")), batch)
 	case wire.Notification:
 	}
 }

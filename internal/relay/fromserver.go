@@ -1,6 +1,8 @@
 package relay
 
 import (
+	"bytes"
+	"cmp"
 	"time"
 
 	"github.com/mcptend/mcptend/internal/wire"
@@ -41,42 +43,50 @@ func (r *Relay) messageFromServer(m *wire.Message, batch *wire.Packet) {
 		r.noticeFromServer(m, batch)
 	case wire.Invalid:
 		r.drop(m.Raw, "a member of a batch that is not JSON-RPC")
-		r.spoil(m, wire.Malformed, malformed)
+		r.spoil(m, batch, wire.Malformed, malformed)
 	}
 }
 
 const malformed = "the server's answer is not valid JSON-RPC, and was dropped. The outcome of this request is unknown."
 
 func (r *Relay) faultFromServer(line wire.Line) {
-	m := &line.Outline
-	if line.Fault == wire.Noise && len(line.Messages) > 0 {
-		m = &line.Messages[0]
-	}
 	switch {
 	case line.Fault == wire.Cut:
 		r.drop(line.Raw, "half a message, cut off by the end of the server's output")
 	case line.Fault == wire.Oversize:
 		r.drop(line.Raw, "a line from the server over --max-message")
-		r.spoil(m, wire.TooLarge, r.tooLarge("the server's message"))
-	case m.Tagged && line.Raw[0] == '{':
+		r.spoilAll(line, wire.TooLarge, r.tooLarge("the server's message"))
+	case meantAsProtocol(line):
 		r.drop(line.Raw, "a message from the server that is not valid JSON-RPC")
-		r.spoil(m, wire.Malformed, malformed)
+		r.spoilAll(line, wire.Malformed, malformed)
 	default:
 		r.effects = append(r.effects, Noise{line.Raw})
 	}
 }
 
+// meantAsProtocol tells a faulty message from a log line that quotes one.
+func meantAsProtocol(line wire.Line) bool {
+	return len(line.Messages) > 0 && line.Messages[0].Tagged && bytes.HasPrefix(bytes.TrimLeft(line.Raw, "[ \t"), []byte("{"))
+}
+
+func (r *Relay) spoilAll(line wire.Line, code wire.Code, text string) {
+	batch := batchOf(line.Packet)
+	for i := range line.Messages {
+		r.spoil(&line.Messages[i], batch, code, text)
+	}
+}
+
 // spoil ends the request that an unusable message was, or answered.
-func (r *Relay) spoil(m *wire.Message, code wire.Code, text string) {
+func (r *Relay) spoil(m *wire.Message, batch *wire.Packet, code wire.Code, text string) {
 	if r.server == nil || !m.Tagged || m.ID.Key() == "" {
 		return
 	}
 	failure := wire.NewError(m.ID, code, text)
 	if m.Method != "" {
-		r.toServer(failure, nil)
+		r.toServer(failure, batch)
 	} else if r.server.pending[m.ID.Key()] != nil {
 		packet, _ := wire.Scan(failure)
-		r.answerFromServer(&packet.Messages[0], nil)
+		r.answerFromServer(&packet.Messages[0], batch)
 	}
 }
 
@@ -132,7 +142,7 @@ func (r *Relay) progressFromServer(m *wire.Message, batch *wire.Packet) {
 		r.timed.MoveToBack(req.inTimed)
 	}
 	value := m.Params.Get("progress").Float()
-	if req.retried && req.progress != nil && value <= *req.progress {
+	if req.resent && req.progress != nil && value <= *req.progress {
 		r.drop(m.Raw, "progress that the host saw before the restart")
 		return
 	}
@@ -158,7 +168,7 @@ func (r *Relay) noteTaskStatus(task, body wire.Value) {
 	if task == nil {
 		return
 	}
-	switch body.Get("status").Text() {
+	switch cmp.Or(body.Get("status").Text(), body.Get("task", "status").Text()) {
 	case "completed", "failed", "cancelled":
 		r.endTask(task)
 	}

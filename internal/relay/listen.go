@@ -23,7 +23,7 @@ func (req *request) listenEdit(m *wire.Message) wire.Edit {
 }
 
 func (r *Relay) openListen(wireID wire.Value) *request {
-	if req := r.server.pending[wireID.Key()]; req != nil && req.awaited() && !req.isCall() {
+	if req := r.server.pending[wireID.Key()]; req != nil && req.awaited() && !req.isCall() && !req.listen.ended {
 		return req
 	}
 	return nil
@@ -75,11 +75,15 @@ func covers(filter, promised wire.Value) bool {
 			return false
 		}
 	}
-	kept := filter.Get(resourceFilter).Elements()
-	for _, uri := range promised.Get(resourceFilter).Elements() {
-		if !slices.ContainsFunc(kept, func(other wire.Value) bool { return other.Key() == uri.Key() }) {
-			return false
-		}
+	return includes(filter.Get(resourceFilter), promised.Get(resourceFilter)) &&
+		includes(filter.Get("taskIds"), promised.Get("taskIds"))
+}
+
+// includes reports whether an array has every element of another.
+func includes(all, some wire.Value) bool {
+	kept := map[wire.Key]bool{}
+	for _, element := range all.Elements() {
+		kept[element.Key()] = true
 	}
-	return true
+	return !slices.ContainsFunc(some.Elements(), func(element wire.Value) bool { return !kept[element.Key()] })
 }

@@ -37,7 +37,7 @@ func (r *Relay) rememberList(request *wire.Message, result wire.Value) {
 		r.session.lists = map[string]*listing{}
 	}
 	// Our repeat of the request must not earn progress under the host's token.
-	params := request.Params.Replace(wire.Edit{Old: request.Token(), New: wire.String("mcptend")})
+	params := request.Params.Replace(wire.Edit{Old: request.Params.Get("_meta", "progressToken"), New: wire.String("mcptend")})
 	r.session.lists[request.Method] = &listing{params: params, digest: digest(result)}
 }
 

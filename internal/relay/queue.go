@@ -44,7 +44,7 @@ func (r *Relay) obstacle(m *wire.Message) (wire.Code, string) {
 	switch {
 	case r.refusal != "":
 		return wire.ServerGone, r.refusal
-	case r.congested || len(r.queue) >= maxOpen || r.queuedBytes >= r.options.Backlog():
+	case r.congested() || len(r.queue) >= maxOpen || r.queuedBytes >= r.options.Backlog():
 		return wire.Overloaded, "too much input is already waiting for the server. Try again later."
 	case m.Kind == wire.Request && r.open.Len() >= maxOpen:
 		return wire.Overloaded, "too many requests are already waiting for an answer. Try again later."

@@ -54,8 +54,7 @@ type Relay struct {
 	keptBytes   int
 	open        list.List // of *request: hosts' requests that are owed an answer
 	timed       list.List // of *request: those that can time out, soonest first
-	congested   bool
-	refusal     string // once set, no process will come
+	refusal     string    // once set, no process will come
 
 	sequence  int64 // counts hosts' messages
 	lastID    int64
@@ -96,7 +95,13 @@ func (r *Relay) Leave(now time.Duration, id HostID) []Effect {
 }
 
 // SetCongested says whether the backlog toward the process is full.
-func (r *Relay) SetCongested(congested bool) { r.congested = congested }
+func (r *Relay) SetCongested(congested bool) {
+	if r.server != nil {
+		r.server.congested = congested
+	}
+}
+
+func (r *Relay) congested() bool { return r.server != nil && r.server.congested }
 
 // Waiting reports whether a request is waiting for a process.
 func (r *Relay) Waiting() bool {

@@ -26,7 +26,8 @@ type request struct {
 	offset            int64      // where its line began in the process's input
 	cancelSent        bool
 
-	retried  bool
+	resent   bool     // an earlier process had it too
+	retried  bool     // it has used up its one retry
 	progress *float64 // the last value that the host saw
 
 	task   string // the task that its answer started

@@ -28,11 +28,12 @@ type server struct {
 	calls   int                   // calls that hosts await
 	written int64                 // bytes of input
 
-	stage    stage
-	deadline time.Duration // of the stage
-	held     bool          // takes no new requests
-	closed   bool          // its stdin is closed
-	served   bool          // has answered a host
+	stage     stage
+	deadline  time.Duration // of the stage
+	held      bool          // takes no new requests
+	closed    bool          // its stdin is closed
+	congested bool          // its backlog is full
+	served    bool          // has answered a host
 
 	suspect     bool  // has answered a cancelled request
 	pinged      bool  // has yet to answer our ping
@@ -56,12 +57,14 @@ func (s *server) forget(req *request) {
 	}
 	release(s.pending, req.wireID)
 	release(s.tokens, req.wireToken)
-	delete(s.tasks, req.task)
+	if s.tasks[req.task] == req {
+		delete(s.tasks, req.task)
+	}
 }
 
 // Started reports a new process, and begins to bring it up to date.
 func (r *Relay) Started(now time.Duration) []Effect {
-	r.now, r.congested = now, false
+	r.now = now
 	r.processes++
 	r.server = &server{
 		pending: map[wire.Key]*request{}, tokens: map[wire.Key]*request{},
@@ -99,9 +102,10 @@ func (r *Relay) Examine(unread int64) Circumstances {
 	if s == nil {
 		return Circumstances{Busy: r.Waiting()}
 	}
-	c := Circumstances{Busy: !s.served && (s.calls > 0 || r.Waiting())}
+	var c Circumstances
 	calledTool := false
 	for _, req := range r.openRequests() {
+		c.Busy = c.Busy || !s.served && !req.listening() && !req.listen.ended
 		if s.received(req, unread) && req.isCall() {
 			c.Busy, c.Probed = true, c.Probed || r.isProbe(req)
 			calledTool = calledTool || req.method == wire.CallTool
@@ -179,6 +183,7 @@ func (r *Relay) settle(req *request, loss Loss) {
 
 func (r *Relay) requeue(req *request) {
 	r.recall(req)
+	req.resent = true
 	r.enqueue(req.item)
 }
 

@@ -105,6 +105,7 @@ func (s *scanner) message() (m Message, err error) {
 // body notes the members that every message is routed by, so that a large
 // body is walked only once.
 func (s *scanner) body(m *Message) (Value, error) {
+	m.Meta, m.Task = nil, nil // of repeated members, the last one counts
 	return s.object(func(name []byte) error {
 		value, err := s.value()
 		if err != nil {

@@ -3,15 +3,18 @@ package wire
 const (
 	maxOutline       = 16 << 10
 	maxOutlineString = 1 << 10
+	maxOutlines      = 1 << 10 // members of one batch
 )
 
 // outline keeps the top level of a JSON object that is too large or too broken
 // to scan, in constant memory: nested values become {} and long strings "".
-// That is enough to tell which request the line concerns.
+// That is enough to tell which request the line concerns, or of a batch, which
+// requests.
 type outline struct {
 	text     []byte
 	depth    int
-	closed   bool
+	batch    bool
+	closed   []Message
 	inString bool
 	escaped  bool
 	literal  []byte // the top-level string being read
@@ -20,12 +23,14 @@ type outline struct {
 func (o *outline) write(chunk []byte) {
 	for _, b := range chunk {
 		switch {
-		case o.closed:
+		case len(o.closed) > 0 && !o.batch, len(o.closed) == maxOutlines:
 			return
 		case o.inString:
 			o.stringByte(b)
 		case o.depth > 0 || b == '{':
 			o.structureByte(b)
+		case len(o.closed) == 0 && b > ' ':
+			o.batch = b == '[' // and not a banner's "[INFO]"
 		}
 	}
 }
@@ -57,8 +62,9 @@ func (o *outline) structureByte(b byte) {
 			o.text = append(o.text, '{')
 		}
 	case '}', ']':
-		o.depth--
-		o.closed = o.depth == 0
+		if o.depth--; o.depth == 0 {
+			o.closed, o.text = append(o.closed, o.message()), nil
+		}
 	default:
 		o.keep(b)
 	}
@@ -68,6 +74,20 @@ func (o *outline) keep(text ...byte) {
 	if o.depth == 1 && len(o.text) < maxOutline {
 		o.text = append(o.text, text...)
 	}
+}
+
+// messages returns at least one envelope.
+func (o *outline) messages() []Message {
+	if o.depth > 0 || len(o.closed) == 0 {
+		return append(o.closed, o.message())
+	}
+	return o.closed
+}
+
+// line returns the faulty line that o describes.
+func (o *outline) line(text []byte, fault Fault) Line {
+	messages := o.messages()
+	return Line{Packet: Packet{Raw: text, Messages: messages, Batch: o.batch}, Fault: fault, Outline: messages[0]}
 }
 
 // message returns the envelope, of kind Invalid if there was none.

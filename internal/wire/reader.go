@@ -31,6 +31,7 @@ type Line struct {
 	// Glued marks a packet that shared its line with something else.
 	Glued bool
 	// Outline is what could be told of a Broken or Oversize line's envelope.
+	// Messages holds it too, and those of a batch's other members.
 	Outline Message
 }
 
@@ -57,12 +58,12 @@ func (r *Reader) Next() (Line, error) {
 	for {
 		text, over, err := r.read()
 		if over != nil {
-			return Line{Packet: Packet{Raw: text}, Fault: Oversize, Outline: over.message()}, nil
+			return over.line(text, Oversize), nil
 		}
 		text = bytes.TrimPrefix(text, []byte(byteOrderMark))
 		if !isBlank(text) {
 			line := scanLine(text)
-			if err != nil && line.Fault == Broken && text[0] == '{' {
+			if err != nil && line.Fault == Broken && isUnfinished(text) {
 				line.Fault = Cut
 			}
 			return line, nil
@@ -73,20 +74,25 @@ func (r *Reader) Next() (Line, error) {
 	}
 }
 
+// isUnfinished leaves out a whole message with text after it, which can be salvaged.
+func isUnfinished(text []byte) bool {
+	_, whole := scanPrefix(text)
+	return !whole && bytes.HasPrefix(bytes.TrimPrefix(text, []byte("[")), []byte("{"))
+}
+
 func (r *Reader) read() ([]byte, *outline, error) {
 	var chunks [][]byte
 	for size := 0; ; {
 		chunk, err := r.input.ReadSlice('\n')
 		more := errors.Is(err, bufio.ErrBufferFull)
 		if !more {
-			chunk = bytes.TrimSuffix(bytes.TrimSuffix(chunk, []byte("\n")), []byte("\r"))
+			if text := bytes.TrimRight(bytes.Join(append(chunks, chunk), nil), "\r\n"); len(text) <= r.limit {
+				return text, nil, err
+			}
 		}
-		switch size += len(chunk); {
-		case size > r.limit:
+		if size += len(chunk); !more || size-len("\r") > r.limit {
 			start, over := r.skip(append(chunks, chunk), more)
 			return start, over, nil
-		case !more:
-			return bytes.TrimSuffix(bytes.Join(append(chunks, chunk), nil), []byte("\r")), nil, err
 		}
 		chunks = append(chunks, bytes.Clone(chunk))
 	}
@@ -94,7 +100,7 @@ func (r *Reader) read() ([]byte, *outline, error) {
 
 // skip reads past the rest of an oversize line.
 func (r *Reader) skip(chunks [][]byte, more bool) (start []byte, over *outline) {
-	start = bytes.Clone(chunks[0][:min(len(chunks[0]), oversizeShown)])
+	start = bytes.Clone(bytes.TrimRight(chunks[0][:min(len(chunks[0]), oversizeShown)], "\r\n"))
 	over = new(outline)
 	for _, chunk := range chunks {
 		over.write(chunk)
@@ -114,7 +120,7 @@ func scanLine(text []byte) Line {
 	case !ok:
 		var o outline
 		o.write(text)
-		return Line{Packet: Packet{Raw: text}, Fault: Broken, Outline: o.message()}
+		return o.line(text, Broken)
 	case !packet.holdsProtocol():
 		return Line{Packet: packet, Fault: Noise}
 	}

@@ -1,0 +1,149 @@
+package lifecycle
+
+import (
+	"flag"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+// TestMain fixes the seed. Pass -rapid.seed=0 for a random one.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "3000", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+var anyEvent = rapid.SampledFrom([]string{
+	"spoke", "swept", "turn", "wait 1s", "exit 1", "exit 0", "wait 5s", "wait 20s", "load", "load waiting", "load in-flight",
+	"exit 1 busy", "exit 0 busy", "exit 1 probed", "exit 1 doomed", "exit 1 overlapping", "turn overlapping", "wait 1m",
+	"replace", "broke", "hurry", "stop host-eof", "stop command",
+})
+
+// world follows a machine's effects, and checks each against those before it.
+type world struct {
+	*scene
+	t *rapid.T
+
+	alive, tree bool // the main process; anything of its tree
+	rung        Step
+	rungAt      time.Duration
+	hurried     bool
+
+	asked, broken bool // why this process was put on the ladder
+	stopped       bool
+	mayDeliver    bool // what was sent before an EOF still waits
+	finished      bool
+}
+
+func TestAnyOrderOfEvents(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := &world{scene: newScene(), t: t}
+		w.policy.Restart = rapid.IntRange(0, 4).Draw(t, "restart") < 4
+		w.do("join")
+		for _, event := range rapid.SliceOfN(anyEvent, 10, 80).Draw(t, "events") {
+			w.do(event)
+		}
+		// Time alone must end it, whatever the processes do.
+		for _, event := range []string{"stop command", "wait 20s", "wait 5s", "wait 3s", "wait 1ms"} {
+			w.do(event)
+		}
+		if _, armed := w.Deadline(); !w.finished || armed || w.State() != Stopped && w.State() != Failed {
+			t.Fatalf("finished is %t, armed is %t, and the state is %s", w.finished, armed, w.State())
+		}
+	})
+}
+
+func (w *world) require(holds bool, fault string) {
+	if !holds {
+		w.t.Fatalf("at %s: %s", w.clock, fault)
+	}
+}
+
+func (w *world) do(event string) {
+	verb, _, _ := strings.Cut(event, " ")
+	switch w.hurried = verb == "hurry"; verb {
+	case "spoke":
+		if !w.alive {
+			return
+		}
+	case "swept":
+		w.tree = w.alive
+	case "broke":
+		w.broken = w.broken || w.rung == "" && !w.stopped
+	case "load":
+		w.mayDeliver = w.mayDeliver && event == "load waiting"
+	case "stop":
+		w.mayDeliver = event == "stop host-eof" && w.load.Unsent && (!w.stopped || w.mayDeliver)
+		w.stopped = true
+	}
+	w.check(w.apply(event))
+}
+
+func (w *world) check(effects []Effect) {
+	for _, effect := range effects {
+		w.require(!w.finished, "an effect followed Finish")
+		switch e := effect.(type) {
+		case Spawn:
+			w.spawn()
+		case CloseStdin:
+			w.require(w.alive && w.rung == "", "stdin was closed out of turn")
+			w.rung, w.rungAt, w.asked = StepEOF, w.clock, !w.broken
+		case Signal:
+			w.signal(e.Step)
+		case Ended:
+			w.ended(e.Ending)
+		case Finish:
+			w.require(!w.treeRemains(), "it finished while a tree remained")
+			w.require(e.Code == 0 || e.Ending.Kind != Requested, "a requested stop has a failing status")
+			w.require(e.Code != 0 == (w.State() == Failed), "the status and the state disagree")
+			w.finished = true
+		}
+	}
+}
+
+// treeRemains leaves out what even SIGKILL did not end.
+func (w *world) treeRemains() bool {
+	return w.tree && (w.rung != StepKill || w.clock < w.rungAt+killPatience)
+}
+
+func (w *world) spawn() {
+	w.require(!w.treeRemains(), "it spawned while a tree remained")
+	w.require(!w.stopped || w.mayDeliver, "it spawned after a stop")
+	w.rung, w.asked, w.broken, w.mayDeliver = "", false, false, false
+	w.alive = rapid.IntRange(0, 9).Draw(w.t, "spawn") < 9
+	if w.tree = w.alive; w.alive {
+		w.do("spawned")
+	} else {
+		w.do("not-found")
+	}
+}
+
+func (w *world) signal(step Step) {
+	waited := w.clock - w.rungAt
+	switch step {
+	case w.rung: // again, for what the last one missed
+		return
+	case StepTerm:
+		w.require(w.rung != StepKill, "SIGTERM followed SIGKILL")
+		w.require(!w.alive || w.rung == StepEOF && (waited >= w.policy.Grace || w.hurried), "SIGTERM came early")
+	default:
+		w.require(w.rung == StepTerm && waited >= w.policy.TermGrace, "SIGKILL came early")
+	}
+	w.rung, w.rungAt = step, w.clock
+}
+
+func (w *world) ended(e Ending) {
+	// The one exception is a server that could not start for a host that piped in its requests.
+	piped := e.Kind == StartFailed && !w.history.everSpoke && w.trigger == HostEOF && e.Step == StepEOF && e.ExitCode != 0
+	w.require(!w.asked || !e.IsFailure() || piped, "a requested stop was recorded as a failure")
+	w.require(e.Kind != Requested || e.Trigger != "", "a requested stop has no trigger")
+	w.require(!w.alive || e.Step == w.rung, "the ending names the wrong rung")
+	w.alive = false
+}

@@ -1,0 +1,156 @@
+package lifecycle
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+var update = flag.Bool("update", false, "rewrite the effects in testdata")
+
+// In a transcript "== title" begins a scene with a new machine, and "#" a
+// comment. Any other line is a list of events (see apply) with "; " between
+// them. The indented lines below it are their effects, and the state if new.
+func TestTranscripts(t *testing.T) {
+	files := must(filepath.Glob("testdata/*.txt"))
+	if len(files) == 0 {
+		t.Fatal("no transcripts")
+	}
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			want := string(must(os.ReadFile(file)))
+			got := transcribe(want)
+			if *update {
+				if err := os.WriteFile(file, []byte(got), 0o600); err != nil {
+					t.Fatal(err)
+				}
+				return
+			}
+			gotLines, wantLines := strings.Split(got+"(end)", "\n"), strings.Split(want+"(end)", "\n")
+			for i := range min(len(gotLines), len(wantLines)) {
+				if gotLines[i] != wantLines[i] {
+					t.Fatalf("%s:%d:\n got %s\nwant %s\nIf that is right, run with -update.", file, i+1, gotLines[i], wantLines[i])
+				}
+			}
+		})
+	}
+}
+
+func transcribe(script string) string {
+	var out strings.Builder
+	var s *scene
+	for line := range strings.Lines(script) {
+		if strings.HasPrefix(line, " ") {
+			continue
+		}
+		out.WriteString(line)
+		switch line = strings.TrimSpace(line); {
+		case strings.HasPrefix(line, "=="):
+			s = newScene()
+		case line != "" && line[0] != '#':
+			for _, effect := range s.play(line) {
+				fmt.Fprintf(&out, "    %s\n", effect)
+			}
+		}
+	}
+	return out.String()
+}
+
+// scene drives a machine as the keeper does.
+type scene struct {
+	*Machine
+	clock time.Duration
+}
+
+func newScene() *scene {
+	return &scene{Machine: New(Policy{Grace: 20 * time.Second, TermGrace: 5 * time.Second, Restart: true})}
+}
+
+func (s *scene) play(line string) (shown []string) {
+	before := s.State()
+	for event := range strings.SplitSeq(line, "; ") {
+		for _, effect := range s.apply(event) {
+			shown = append(shown, show(effect))
+		}
+	}
+	if state := s.State(); state != before {
+		shown = append(shown, "= "+string(state))
+	}
+	return shown
+}
+
+func (s *scene) apply(event string) []Effect {
+	verb, arg, _ := strings.Cut(event, " ")
+	words := strings.Fields(arg)
+	has := func(word string) bool { return slices.Contains(words, word) }
+	switch verb {
+	case "connect": // the usual start, whose effects are not shown
+		s.play("join; turn; spawned; spoke")
+	case "join":
+		return s.HostJoined()
+	case "leave":
+		return s.HostLeft(s.clock, Trigger(arg))
+	case "stop":
+		return s.Stop(s.clock, Trigger(arg))
+	case "replace":
+		return s.Replace(s.clock)
+	case "hurry":
+		return s.Hurry(s.clock)
+	case "turn":
+		return s.Turn(has("overlapping"))
+	case "spawned":
+		s.Spawned(s.clock)
+	case "not-found":
+		return s.SpawnFailed(s.clock, 127, "was not found")
+	case "spoke":
+		s.Spoke(s.clock)
+	case "broke":
+		return s.Broke(s.clock, "closed its stdout")
+	case "exit":
+		code := must(strconv.Atoi(words[0]))
+		return s.Exited(s.clock, Exit{Code: code, Busy: has("busy"), Probed: has("probed"), Doomed: has("doomed"), Overlapping: has("overlapping")})
+	case "swept":
+		return s.Swept(s.clock)
+	case "load":
+		return s.Traffic(s.clock, Load{Waiting: has("waiting"), Unsent: has("waiting"), InFlight: has("in-flight")})
+	case "wait":
+		s.clock += must(time.ParseDuration(arg))
+		if at, armed := s.Deadline(); armed && at <= s.clock {
+			return s.Tick(s.clock)
+		}
+	case "--restart":
+		s.policy.Restart = arg != "never"
+	default:
+		panic("unknown event: " + verb)
+	}
+	return nil
+}
+
+func show(effect Effect) string {
+	switch e := effect.(type) {
+	case Ended:
+		text := fmt.Sprintf("Ended %s %s %s: %s", e.Ending.Kind, e.Ending.Trigger, e.Ending.Step, e.Ending.Describe())
+		if e.Ending.AfterCancel {
+			text += " after a cancel"
+		}
+		return strings.ReplaceAll(strings.Join(strings.Fields(text), " "), " :", ":")
+	case Settle:
+		return fmt.Sprintf("Settle{Blameless:%t}", e.Blameless)
+	case Finish:
+		return fmt.Sprintf("Finish{Code:%d}", e.Code)
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(fmt.Sprintf("%T%+v", effect, effect), "lifecycle."), "{}")
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -1,0 +1,81 @@
+package wire
+
+import (
+	"strings"
+	"testing"
+)
+
+func readAll(input string, limit int) (pieces []Line) {
+	for reader := NewReader(strings.NewReader(input), limit); ; {
+		line, err := reader.Next()
+		if err != nil {
+			return pieces
+		}
+		pieces = append(pieces, line.Salvage()...)
+	}
+}
+
+func TestLinesAreFramedAndSalvaged(t *testing.T) {
+	const message = `{"jsonrpc":"2.0","id":1,"result":{}}`
+	faults := map[Fault]string{Noise: "noise:", Broken: "broken:", Cut: "cut:", Oversize: "oversize:"}
+	for input, want := range map[string]string{
+		"M\nM":                    "M|M",
+		"\n \r\nM\r\n\n":          "M",
+		byteOrderMark + "M\n":     "M",
+		"[M, M]\n":                "[M, M]",
+		"hello\n":                 "broken:hello",
+		"{\"level\":1}\n[]\n":     `noise:{"level":1}|noise:[]`,
+		"a {b} M\n":               "noise:a {b} |M",
+		"[M,":                     "cut:[M,",
+		"MM\n":                    "M|M",
+		"{\"level\":1}M bye\n":    `noise:{"level":1}|M|noise: bye`,
+		"M bye":                   "M|noise: bye",
+		"{\"a\":NaN,\"b\":M}\n":   `broken:{"a":NaN,"b":M}`,
+		"log {\"message\":M}\n":   `broken:log {"message":M}`,
+		"M\n{\"result\":{\"x\":M": `M|cut:{"result":{"x":M`,
+	} {
+		var got []string
+		for _, piece := range readAll(strings.ReplaceAll(input, "M", message), 200) {
+			got = append(got, faults[piece.Fault]+strings.ReplaceAll(string(piece.Raw), message, "M"))
+		}
+		if strings.Join(got, "|") != want {
+			t.Errorf("%q: got %q, want %q", input, got, want)
+		}
+	}
+}
+
+func TestTheLimitIsExact(t *testing.T) {
+	for _, limit := range []int{100, readSize - 2, readSize - 1, readSize, readSize + 1, 3 * readSize} {
+		for _, end := range []string{"\n", "\r\n", ""} {
+			for extra, want := range []Fault{Noise, Oversize} {
+				lines := readAll(strings.Repeat("1", limit+extra)+end, limit)
+				if len(lines) != 1 || lines[0].Fault != want || want == Noise && len(lines[0].Raw) != limit {
+					t.Errorf("limit %d, %d over, ending %q: want one line with fault %d", limit, extra, end, want)
+				}
+			}
+		}
+	}
+}
+
+func TestAnOversizeLineNamesItsRequests(t *testing.T) {
+	filler := strings.Repeat(`}\"\\`, readSize)
+	for input, want := range map[string]string{
+		`{@,"id":1,"result":"X"}`:                             `1`,
+		`{"result":{"id":2,"a":["X",{"id":3}]},"id":"a\"",@}`: `"a\""`,
+		`[{@,"id":1,"result":"X"}, {@,"id":2,"result":[]}]`:   `1 2`,
+		`[INFO] {@,"id":1,"result":"X"}`:                      `1`,
+		`X`:                                                   ``,
+	} {
+		lines := readAll(rpc(strings.ReplaceAll(input, "X", filler))+"\nnext\n", 100)
+		if len(lines) != 2 || lines[0].Fault != Oversize || len(lines[0].Raw) > oversizeShown || string(lines[1].Raw) != "next" {
+			t.Fatalf("%s: want the start of an oversize line, and then the next line", input)
+		}
+		var ids []string
+		for _, m := range lines[0].Messages {
+			ids = append(ids, string(m.ID))
+		}
+		if strings.Join(ids, " ") != want || string(lines[0].Outline.ID) != ids[0] || lines[0].Batch != (len(ids) > 1) {
+			t.Errorf("%s: got ids %s, want %s", input, ids, want)
+		}
+	}
+}
