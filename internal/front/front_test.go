@@ -37,9 +37,10 @@ func TestKeeperInProcessKeepsItsPromisesAndLeaksNoGoroutine(t *testing.T) {
 		exit <- fmt.Sprint(code, err)
 	}()
 	answers := bufio.NewReader(fromFront)
+	fmt.Fprintln(toFront, `{"jsonrpc":"2.0","id":"i","method":"initialize","params":{"protocolVersion":"2025-11-25"}}`)
+	_, _ = answers.ReadString('\n')
+	fmt.Fprintln(toFront, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	for id, step := range [][2]string{{`"crash","arguments":{"status":9}`, "status 9"}, {`"echo","arguments":{"text":"back"}`, "back"}} {
-		fmt.Fprintf(toFront, `{"jsonrpc":"2.0","id":"p%d","method":"ping"}`+"\n", id)
-		_, _ = answers.ReadString('\n')
 		fmt.Fprintf(toFront, `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%s}}`+"\n", id, step[0])
 		if answer, _ := answers.ReadString('\n'); !strings.Contains(answer, step[1]) {
 			t.Errorf("want %q in %s", step[1], answer)

@@ -43,6 +43,9 @@ func (k *Keeper) spawn() {
 	s.stdin, k.server = newOutbox(s.input, briefly), s
 	record.Tree, record.Started = process.Ref(), time.Now()
 	record.PID = record.Tree.Main.PID
+	for _, note := range process.Notes {
+		k.log(store.Event{Kind: store.KindPath, Text: note})
+	}
 	k.log(store.Event{Kind: store.KindStart, PID: record.PID, Text: fmt.Sprintf("started pid %d", record.PID)})
 	for _, h := range k.hosts {
 		if !h.left {

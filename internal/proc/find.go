@@ -4,39 +4,107 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// find returns the absolute path of the program that a command names, by the
-// command's own PATH and directory.
-func find(command Command) (string, error) {
-	name := command.Args[0]
-	folders, where := []string{""}, ""
-	if filepath.Base(name) == name {
-		path, ok := variable(command.Env, "PATH")
-		if !ok {
-			path = defaultPath
-		}
-		folders, where = filepath.SplitList(path), " on PATH ("+path+")"
+// Found is a command's program, and the environment that it needs.
+type Found struct {
+	Path string
+	Env  []string
+	// Notes say what had to be found outside PATH.
+	Notes []string
+}
+
+// Find looks for a command's program and its interpreter, by the command's own
+// PATH and directory. Desktop hosts give a bare PATH, so what is not on it is
+// sought in the usual places, and PATH extended to match. An error is a *StartError.
+func Find(command Command) (Found, error) {
+	f := &finder{dir: command.Dir, Found: Found{Env: command.Env}}
+	var err error
+	if f.Path, err = f.program(command.Args[0], nil); err != nil {
+		return Found{}, err
 	}
-	var refused string
-	for _, folder := range folders {
-		path := filepath.Join(folder, name)
-		if !filepath.IsAbs(path) {
-			path, _ = filepath.Abs(filepath.Join(command.Dir, path))
+	for _, name := range interpreters(f.Path) {
+		// A tool installed by a Node version belongs with that version's node.
+		if _, err := f.program(name, []string{filepath.Dir(f.Path)}); err != nil {
+			return Found{}, &StartError{codeNotFound, fmt.Sprintf("%s needs an interpreter, and %v", f.Path, err)}
 		}
-		if info, err := os.Stat(path); err == nil && isExecutable(path, info) {
+	}
+	return f.Found, nil
+}
+
+type finder struct {
+	Found
+	dir     string
+	refused string // the first match that is not executable
+}
+
+func (f *finder) searchPath() string {
+	if path, ok := variable(f.Env, "PATH"); ok {
+		return path
+	}
+	return defaultPath
+}
+
+func (f *finder) program(name string, nearby []string) (string, error) {
+	f.refused = ""
+	if filepath.Base(name) != name {
+		if path := f.search(name, []string{""}); path != "" {
 			return path, nil
-		} else if err == nil && refused == "" {
-			refused = path
+		}
+		return "", f.missing(name, "")
+	}
+	if path := f.search(name, append(filepath.SplitList(f.searchPath()), lastResort...)); path != "" {
+		return path, nil
+	}
+	places := usualPlaces(f.Env)
+	path := f.search(name, append(nearby, expand(places)...))
+	if path == "" {
+		return "", f.missing(name, fmt.Sprintf(" on PATH (%s) or in the usual places (%s)", f.searchPath(), abbreviate(places, f.Env)))
+	}
+	// First, as in the user's shell, so that its neighbours are the ones that it finds.
+	folder := filepath.Dir(path)
+	f.Env = withVariable(f.Env, "PATH", strings.TrimSuffix(folder+string(os.PathListSeparator)+f.searchPath(), string(os.PathListSeparator)))
+	f.Notes = append(f.Notes, fmt.Sprintf("%s is not on PATH; found it in %s, and added that to the server's PATH", name, folder))
+	return path, nil
+}
+
+func (f *finder) search(name string, folders []string) string {
+	for _, folder := range folders {
+		for _, spelling := range spellings(name, f.Env) {
+			path := f.absolute(folder, spelling)
+			info, err := os.Stat(path)
+			if err == nil && isExecutable(path, info) {
+				return path
+			}
+			if (err == nil || os.IsPermission(err) && folder == "") && f.refused == "" {
+				f.refused = path
+			}
 		}
 	}
-	if refused != "" {
-		return "", &StartError{codeNotExecutable, fmt.Sprintf("%q is not executable. Check its permissions, or name its interpreter first", refused)}
+	return ""
+}
+
+// absolute does not clean the path: past a symbolic link, .. is not lexical.
+func (f *finder) absolute(folder, name string) string {
+	dir, _ := filepath.Abs(f.dir)
+	for _, base := range slices.DeleteFunc([]string{folder, dir}, func(base string) bool { return base == "" }) {
+		if !filepath.IsAbs(name) && !os.IsPathSeparator(name[0]) {
+			name = strings.TrimSuffix(base, string(filepath.Separator)) + string(filepath.Separator) + name
+		}
 	}
-	hint := "Install it, or give its full path"
-	if strings.ContainsAny(name, " \t") {
-		hint = "If that is a whole command line, give each word as an argument of its own"
+	return name
+}
+
+func (f *finder) missing(name, where string) error {
+	first, _, spaced := strings.Cut(name, " ")
+	switch {
+	case f.refused != "":
+		return &StartError{codeNotExecutable, fmt.Sprintf("%s is not executable. Check its permissions, or name its interpreter first", f.refused)}
+	case spaced && first != "" && (filepath.Base(first) == first || f.search(first, []string{""}) != ""):
+		return &StartError{codeNotFound, fmt.Sprintf("%q was not found. It looks like a whole command line given as one word: "+
+			"make %q the command, and each word after it an argument of its own", name, first)}
 	}
-	return "", &StartError{codeNotFound, fmt.Sprintf("%q was not found%s. %s", name, where, hint)}
+	return &StartError{codeNotFound, fmt.Sprintf("%q was not found%s. Install it, or give its full path", name, where)}
 }

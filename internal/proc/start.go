@@ -31,6 +31,8 @@ const (
 type Process struct {
 	*Tree
 	Stdin, Stdout, Stderr *os.File
+	// Notes say what had to be found outside PATH.
+	Notes []string
 
 	main *os.Process
 }
@@ -43,17 +45,18 @@ func Start(command Command, ref Ref, reaper *Reaper) (*Process, error) {
 			return nil, &StartError{codeNotFound, fmt.Sprintf("its working directory %q does not exist", command.Dir)}
 		}
 	}
-	path, err := find(command)
+	found, err := Find(command)
 	if err != nil {
 		return nil, err
 	}
-	command.Env = withVariable(withVariable(command.Env, KeeperMarker, ""), ServerMarker, ref.Marker)
+	path := found.Path
+	command.Env = withVariable(withVariable(found.Env, KeeperMarker, ""), ServerMarker, ref.Marker)
 	ours, theirs, err := stdioPipes()
 	if err != nil {
 		return nil, &StartError{1, "its pipes could not be made: " + err.Error()}
 	}
 	defer closeAll(theirs)
-	p := &Process{Stdin: ours[0], Stdout: ours[1], Stderr: ours[2]}
+	p := &Process{Stdin: ours[0], Stdout: ours[1], Stderr: ours[2], Notes: found.Notes}
 	if p.main, p.Tree, err = spawn(path, command, theirs, ref, reaper); err != nil {
 		closeAll(ours)
 		return nil, explainSpawn(path, err)
@@ -101,7 +104,7 @@ func explainSpawn(path string, err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err
 	}
-	if errors.Is(err, fs.ErrNotExist) { // find has just seen the file itself
+	if errors.Is(err, fs.ErrNotExist) { // Find has just seen the file itself
 		return &StartError{codeNotFound, fmt.Sprintf("the interpreter or loader that %q names was not found", path)}
 	}
 	return &StartError{codeNotExecutable, fmt.Sprintf("%q cannot be run: %v", path, err)}

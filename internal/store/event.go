@@ -32,6 +32,7 @@ const (
 	KindAttach    = "attach"
 	KindClient    = "client"
 	KindWait      = "wait"
+	KindPath      = "path"
 	KindStart     = "start"
 	KindConnected = "connected"
 	KindStderr    = "stderr"
