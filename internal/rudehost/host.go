@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"sync"
 )
@@ -196,7 +197,15 @@ func (h *Host) Process() *os.Process { return h.cmd.Process }
 func (h *Host) CloseStdin() { _ = h.stdin.Close() }
 
 // CloseOutput breaks the child's stdout and stderr, as a host's death does.
-func (h *Host) CloseOutput() { closeAll(h.stdout, h.stderr) }
+func (h *Host) CloseOutput() {
+	if runtime.GOOS != "windows" {
+		closeAll(h.stdout, h.stderr)
+		return
+	}
+	// There, closing a pipe can block until a pending read has returned.
+	go closeAll(h.stdout)
+	go closeAll(h.stderr)
+}
 
 // Exited is closed when the child has exited.
 func (h *Host) Exited() <-chan struct{} { return h.exited }
@@ -222,5 +231,6 @@ func (h *Host) Wait(ctx context.Context) (int, error) {
 func (h *Host) Close() {
 	_ = h.cmd.Process.Kill()
 	<-h.exited
-	closeAll(h.stdin, h.stdout, h.stderr)
+	h.CloseStdin()
+	h.CloseOutput()
 }
