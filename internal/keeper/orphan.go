@@ -18,12 +18,15 @@ const (
 )
 
 func (k *Keeper) keepHouse() {
-	sweepOrphans(k.store)
+	sweepOrphansFor(k.store, &k.spec)
 	k.store.Prune(time.Now())
 }
 
 // sweepOrphans finishes the job of each keeper that was killed with its front.
-func sweepOrphans(state store.Store) {
+func sweepOrphans(state store.Store) { sweepOrphansFor(state, nil) }
+
+// sweepOrphansFor lends a spec to the orphans that ran the same command.
+func sweepOrphansFor(state store.Store, spec *Spec) {
 	var sweeps sync.WaitGroup
 	for _, orphan := range state.Orphans() {
 		sweeps.Go(func() {
@@ -32,7 +35,7 @@ func sweepOrphans(state store.Store) {
 				if state.IgnoresEOF(record.Key) {
 					grace = 0
 				}
-				bury(journal, record, grace)
+				bury(journal, record, spec, grace)
 			}
 		})
 	}
@@ -46,11 +49,11 @@ func TakeOver(state store.Store, record store.Record) {
 	if record.Tree.Main.PID == 0 { // it was killed before it could tell us
 		record = stored
 	}
-	bury(journal, record, record.Grace-stoppingFor(&record))
+	bury(journal, record, nil, record.Grace-stoppingFor(&record))
 }
 
 // bury runs what is left of the ladder: the keeper's death closed stdin.
-func bury(journal *store.Journal, record store.Record, grace time.Duration) {
+func bury(journal *store.Journal, record store.Record, spec *Spec, grace time.Duration) {
 	defer journal.Close()
 	ending := lifecycle.Ending{Kind: lifecycle.Lost, Step: lifecycle.StepEOF, ExitCode: -1, Cause: "lost its keeper, which was killed"}
 	record.Ending, record.Ended = &ending, time.Now()
@@ -59,13 +62,37 @@ func bury(journal *store.Journal, record store.Record, grace time.Duration) {
 	journal.Log(store.Event{Kind: store.KindWarning, PID: record.Keeper.PID, Text: "the keeper was killed; finishing its job"})
 	_ = journal.Flush()
 
-	tree := proc.Adopt(record.Tree)
-	tree.Members() // while the main process still ties them together
+	var logging sync.Mutex // a ward logs from two goroutines
+	buryServer(&record, spec, grace, func(event store.Event) {
+		logging.Lock()
+		defer logging.Unlock()
+		// A container has no pid, and is the server even if its client has gone.
+		if journal.Log(event); event.Kind == store.KindStep || event.Kind == store.KindLeftover && event.PID == 0 {
+			ending.Step = event.Step
+		}
+	})
+
+	link.Remove(record.Address)
+	journal.Log(store.Event{Kind: store.KindEnding, PID: record.PID, Ending: &ending, Text: "the server " + ending.Describe()})
+	record.State, record.PID = lifecycle.Failed, 0
+	_ = journal.Save(&record)
+}
+
+func buryServer(record *store.Record, spec *Spec, grace time.Duration, log func(store.Event)) {
+	whole := proc.Adopt(record.Tree)
+	whole.Members() // while the main process still ties them together
+	var tree processes = whole
+	if record.Container != nil {
+		tree = whole.Group()
+	}
+	if w := adoptContainer(record, spec, tree, log); w != nil {
+		w.bury(grace, record.TermGrace)
+		record.Container = w.Ref()
+		return
+	}
 	apply := func(force proc.Force) {
 		for _, event := range signalTree(tree, force) {
-			if journal.Log(event); event.Kind == store.KindStep {
-				ending.Step = event.Step
-			}
+			log(event)
 		}
 	}
 	empty := func() bool { return len(tree.Members()) == 0 }
@@ -73,9 +100,4 @@ func bury(journal *store.Journal, record store.Record, grace time.Duration) {
 	if apply(proc.Terminate); !poll(record.TermGrace, empty) {
 		poll(killPatience, func() bool { apply(proc.Kill); return empty() })
 	}
-
-	link.Remove(record.Address)
-	journal.Log(store.Event{Kind: store.KindEnding, PID: record.PID, Ending: &ending, Text: "the server " + ending.Describe()})
-	record.State, record.PID = lifecycle.Failed, 0
-	_ = journal.Save(&record)
 }

@@ -14,6 +14,8 @@ import (
 // server is one process of the server, and its tree.
 type server struct {
 	process        *proc.Process
+	tree           processes  // those of its processes that the ladder is for
+	container      *contained // nil unless the process is an engine's client
 	stdin          *outbox
 	input          *input // the sink of stdin
 	stdout, stderr *output
@@ -31,13 +33,17 @@ func (k *Keeper) spawn() {
 	k.server = nil
 	record := k.edit()
 	record.Restarts = k.life.Restarts()
-	process, err := proc.Start(k.spec.command(), record.Tree, k.reaper)
+	command, container := k.prepare()
+	process, err := proc.Start(command, record.Tree, k.reaper)
 	if failure, ok := errors.AsType[*proc.StartError](err); ok {
+		if container != nil {
+			container.Close()
+		}
 		k.perform(k.life.SpawnFailed(k.now, failure.Code, "could not be started: "+k.masked(failure.Reason)))
 		return
 	}
 	s := &server{
-		process: process, input: &input{process: process}, gone: make(chan struct{}),
+		process: process, tree: process.Tree, input: &input{process: process}, gone: make(chan struct{}),
 		stdout: newOutput(process.Stdout), stderr: newOutput(process.Stderr),
 	}
 	s.stdin, k.server = newOutbox(s.input, briefly), s
@@ -47,6 +53,9 @@ func (k *Keeper) spawn() {
 		k.log(store.Event{Kind: store.KindPath, Text: note})
 	}
 	k.log(store.Event{Kind: store.KindStart, PID: record.PID, Text: fmt.Sprintf("started pid %d", record.PID)})
+	if container != nil {
+		k.follow(s, container)
+	}
 	for _, h := range k.hosts {
 		if !h.left {
 			h.stdout.setPatience(forever)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -39,6 +40,9 @@ type Spec struct {
 	Env   []Raw `json:"env"`
 	Dir   Raw   `json:"dir"`
 	Store Raw   `json:"store"`
+	// Inherit means that Dir only names the keeper's own directory. The server
+	// inherits that, which still works once it is renamed or out of reach.
+	Inherit bool `json:"inherit"`
 }
 
 // NewSpec describes a server. It derives a name if the settings have none.
@@ -46,15 +50,20 @@ func NewSpec(settings Settings, command proc.Command, state store.Store) Spec {
 	if settings.Name == "" {
 		settings.Name = nameFor(command.Args)
 	}
-	return Spec{settings, convert[Raw](command.Args), convert[Raw](command.Env), Raw(command.Dir), Raw(state)}
+	dir, _ := filepath.Abs(command.Dir) // one that has been deleted has no name
+	return Spec{settings, convert[Raw](command.Args), convert[Raw](command.Env), Raw(dir), Raw(state), command.Dir == ""}
 }
 
 func (s *Spec) command() proc.Command {
-	return proc.Command{Args: convert[string](s.Args), Env: convert[string](s.Env), Dir: string(s.Dir)}
+	command := proc.Command{Args: convert[string](s.Args), Env: convert[string](s.Env)}
+	if !s.Inherit {
+		command.Dir = string(s.Dir)
+	}
+	return command
 }
 
 func (s *Spec) policy() lifecycle.Policy {
-	return lifecycle.Policy{Grace: s.Grace, TermGrace: s.TermGrace, Restart: !s.NoRestart}
+	return lifecycle.Policy{Grace: s.Grace, TermGrace: s.TermGrace, Restart: !s.NoRestart, SweepPatience: s.sweepPatience()}
 }
 
 func (s *Spec) relayOptions() relay.Options {

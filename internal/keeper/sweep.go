@@ -9,22 +9,33 @@ import (
 	"github.com/mcptend/mcptend/internal/store"
 )
 
+// processes is a tree, or a part of one.
+type processes interface {
+	Ref() proc.Ref
+	Members() []proc.Info
+	Signal(proc.Force) []proc.Info
+}
+
 func (k *Keeper) signal(step lifecycle.Step) {
 	s := k.server
 	if s == nil {
+		return
+	}
+	if s.container != nil {
+		k.signalContainer(s, step)
 		return
 	}
 	force := proc.Terminate
 	if s.killing = step == lifecycle.StepKill; s.killing {
 		force = proc.Kill
 	}
-	for _, event := range signalTree(s.process.Tree, force) {
+	for _, event := range signalTree(s.tree, force) {
 		k.log(event)
 	}
 }
 
 // signalTree applies a rung, and returns what to log of it.
-func signalTree(tree *proc.Tree, force proc.Force) (events []store.Event) {
+func signalTree(tree processes, force proc.Force) (events []store.Event) {
 	step := lifecycle.StepTerm
 	if force == proc.Kill {
 		step = lifecycle.StepKill
@@ -49,10 +60,15 @@ func (k *Keeper) sweep() {
 		k.perform(k.life.Swept(k.now))
 		return
 	}
-	s.exited = true
+	if s.exited = true; s.container != nil {
+		k.signalContainer(s, lifecycle.StepTerm) // unless the ladder has begun
+	}
 	k.work.Go(func() {
 		defer s.process.Close()
-		poll(forever, func() bool { return len(s.process.Members()) == 0 || !k.keepSweeping(s) })
+		if s.container != nil {
+			<-s.container.ended
+		}
+		poll(forever, func() bool { return len(s.tree.Members()) == 0 || !k.keepSweeping(s) })
 		awaitQuiet(s.stderr)
 		k.do(func() {
 			if k.server == s {

@@ -93,7 +93,7 @@ func (m *Machine) climb(now time.Duration) []Effect {
 	switch m.process.step {
 	case StepTerm:
 		m.process.step = StepKill
-		m.arm(now + killPatience)
+		m.arm(now + killPatience + m.policy.SweepPatience)
 	case StepKill:
 		if m.phase == stopping {
 			return m.Exited(now, Exit{Code: 1, Cause: "could not be killed"})

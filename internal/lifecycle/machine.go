@@ -7,6 +7,8 @@ type Policy struct {
 	Grace     time.Duration // from closing stdin to SIGTERM
 	TermGrace time.Duration // from SIGTERM to SIGKILL
 	Restart   bool
+	// SweepPatience is added to the wait after SIGKILL, for a container's engine.
+	SweepPatience time.Duration
 }
 
 // Load is what the hosts currently ask of the server.

@@ -34,6 +34,7 @@ const (
 	KindWait      = "wait"
 	KindPath      = "path"
 	KindStart     = "start"
+	KindContainer = "container"
 	KindConnected = "connected"
 	KindStderr    = "stderr"
 	KindNoise     = "noise"

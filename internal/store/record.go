@@ -2,14 +2,17 @@ package store
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"github.com/mcptend/mcptend/internal/container"
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/proc"
 )
@@ -43,6 +46,8 @@ type Record struct {
 	PID     int       `json:"pid"`
 	Started time.Time `json:"started,omitzero"`
 	Tree    proc.Ref  `json:"tree"`
+	// Container is that of the current or last process, if that is "docker run".
+	Container *container.Ref `json:"container,omitempty"`
 	// Stopping is when the state last became that.
 	Stopping time.Time `json:"stopping,omitzero"`
 
@@ -76,6 +81,16 @@ func (r *Record) Over() bool { return r.State == lifecycle.Stopped || r.State ==
 
 // Read returns the record with this id.
 func (s Store) Read(id string) (Record, error) {
+	record, err := s.read(id)
+	// Windows refuses a file that is being replaced, and a full disk has it rewritten in place.
+	for tries := 0; err != nil && !errors.Is(err, fs.ErrNotExist) && tries < 3; tries++ {
+		time.Sleep(2 * time.Millisecond)
+		record, err = s.read(id)
+	}
+	return record, err
+}
+
+func (s Store) read(id string) (Record, error) {
 	var record Record
 	file, err := os.Open(s.path(serversFolder, id, recordFile))
 	if err != nil {

@@ -1,0 +1,22 @@
+package container
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/windows"
+)
+
+func helperAttributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
+}
+
+// reachableFolder refuses a batch file, whose shell would run what is in the flags.
+func reachableFolder(engine, preferred string) (string, error) {
+	if !strings.EqualFold(filepath.Ext(engine), ".exe") {
+		return "", fmt.Errorf("%s is not an .exe file", engine)
+	}
+	return preferred, nil
+}

@@ -1,0 +1,161 @@
+package keeper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/container"
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+const (
+	// enginePatience bounds all that is asked of an engine from the last rung on.
+	enginePatience = 3 * container.CallLimit
+	enginePause    = 100 * time.Millisecond
+)
+
+// A ward takes a container and its client, the "docker run" process, down the
+// ladder. It waits for the engine, so it never runs under the keeper's lock.
+type ward struct {
+	*container.Container
+	client processes
+	log    func(store.Event)
+
+	state   container.State // as last heard
+	settled bool            // it is not running, and no client is left to start it
+	hung    bool
+}
+
+// stop returns once both have gone, or the engine has had its time. The last
+// rung is due when gentle ends. SIGTERM comes first if gently is set, even if
+// that time has run out.
+func (w *ward) stop(gentle context.Context, gently bool) {
+	defer w.Close()
+	ctx, cancel := context.WithCancel(context.Background())
+	var lastRung sync.WaitGroup
+	defer lastRung.Wait()
+	defer cancel()
+	lastRung.Go(func() {
+		select {
+		case <-ctx.Done():
+		case <-gentle.Done():
+			w.signalClient(proc.Kill) // whatever the engine is doing
+			pause(ctx, enginePatience)
+			cancel()
+		}
+	})
+	if gently {
+		w.terminate(ctx, gentle)
+	}
+	poll(killPatience, func() bool { w.signalClient(proc.Kill); return w.clientHasGone() })
+	if w.mayRun(ctx) && !w.kill(ctx) {
+		return
+	}
+	if w.Ref().Remove && w.Known() && w.state != container.Absent {
+		w.remove(ctx)
+	}
+}
+
+// terminate keeps SIGTERM from the client while the container runs, since the
+// client would pass it on as a second one.
+func (w *ward) terminate(ctx, gentle context.Context) {
+	told := w.mayRun(ctx) && !w.hung && w.send(ctx, proc.Terminate) == nil
+	if !told { // it may still be pulling the image
+		w.signalClient(proc.Terminate)
+	}
+	poll(forever, func() bool { return gentle.Err() != nil || !w.client.Ref().Main.Alive() })
+	for gentle.Err() == nil && w.mayRun(ctx) {
+		if !told && !w.hung {
+			told = w.send(ctx, proc.Terminate) == nil
+		}
+		pause(gentle, enginePause)
+	}
+	if gentle.Err() == nil {
+		w.signalClient(proc.Terminate)
+		poll(forever, func() bool { return gentle.Err() != nil || w.clientHasGone() })
+	}
+}
+
+func (w *ward) kill(ctx context.Context) (ended bool) {
+	err := w.send(ctx, proc.Kill)
+	for err == nil && w.mayRun(ctx) && !w.hung && pause(ctx, enginePause) {
+	}
+	if ended = !w.mayRun(ctx); !ended { // it may have ended just before the signal
+		w.warn("may still be running", err)
+	}
+	return ended
+}
+
+// remove is for a client that did not live to honour --rm.
+func (w *ward) remove(ctx context.Context) {
+	err := w.Remove(ctx)
+	// The engine may be removing it too, and its name is taken until that is done.
+	for w.ask(ctx); w.state == container.Stopped && pause(ctx, enginePause); {
+		w.ask(ctx)
+	}
+	if w.state == container.Absent || err == nil && w.state == container.Unknown {
+		w.log(store.Event{Kind: store.KindContainer, Text: "removed container " + w.Name() + ", as --rm asks"})
+	} else {
+		w.warn("could not be removed", err)
+	}
+}
+
+func (w *ward) mayRun(ctx context.Context) bool {
+	if !w.settled && !w.hung {
+		alone := w.clientHasGone()
+		w.ask(ctx)
+		w.settled = alone && (w.state == container.Stopped || w.state == container.Absent)
+	}
+	return w.state == container.Running || w.state == container.Unknown
+}
+
+func (w *ward) ask(ctx context.Context) {
+	var err error
+	w.state, err = w.State(ctx)
+	w.hung = errors.Is(err, container.ErrHung)
+}
+
+func (w *ward) send(ctx context.Context, force proc.Force) error {
+	event := store.Event{Kind: store.KindLeftover, Step: lifecycle.StepTerm, Text: "sent SIGTERM to container " + w.Name()}
+	if force == proc.Kill {
+		event.Step, event.Text = lifecycle.StepKill, "sent SIGKILL to container "+w.Name()
+	}
+	if w.client.Ref().Main.Alive() {
+		event.Kind = store.KindStep
+	}
+	err := w.Signal(ctx, force)
+	if w.hung = errors.Is(err, container.ErrHung); err == nil {
+		w.log(event)
+	}
+	return err
+}
+
+func (w *ward) warn(problem string, cause error) {
+	if cause != nil {
+		problem += fmt.Sprintf(" (%v)", cause)
+	}
+	w.log(store.Event{Kind: store.KindWarning, Text: fmt.Sprintf("container %s %s; look for it with the engine's ps command", w.Name(), problem)})
+}
+
+func (w *ward) signalClient(force proc.Force) {
+	for _, event := range signalTree(w.client, force) {
+		w.log(event)
+	}
+}
+
+func (w *ward) clientHasGone() bool { return len(w.client.Members()) == 0 }
+
+// pause reports false if it was cut short.
+func pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}
