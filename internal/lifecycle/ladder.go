@@ -90,11 +90,11 @@ func (m *Machine) closeStdin(now time.Duration) []Effect {
 
 // climb takes the next rung.
 func (m *Machine) climb(now time.Duration) []Effect {
-	switch m.process.step {
-	case StepTerm:
+	switch step := m.process.step; {
+	case step == StepTerm, step != StepKill && m.policy.SkipTerm:
 		m.process.step = StepKill
 		m.arm(now + killPatience + m.policy.SweepPatience)
-	case StepKill:
+	case step == StepKill:
 		if m.phase == stopping {
 			return m.Exited(now, Exit{Code: 1, Cause: "could not be killed"})
 		}

@@ -7,6 +7,8 @@ type Policy struct {
 	Grace     time.Duration // from closing stdin to SIGTERM
 	TermGrace time.Duration // from SIGTERM to SIGKILL
 	Restart   bool
+	// SkipTerm goes from EOF straight to the last rung, where there is no SIGTERM.
+	SkipTerm bool
 	// SweepPatience is added to the wait after SIGKILL, for a container's engine.
 	SweepPatience time.Duration
 }
@@ -76,7 +78,7 @@ func New(policy Policy) *Machine { return &Machine{policy: policy} }
 // State returns the state to show.
 func (m *Machine) State() State {
 	switch {
-	case m.failed:
+	case m.phase == over && m.failed:
 		return Failed
 	case m.phase == over:
 		return Stopped

@@ -124,6 +124,8 @@ func (s *scene) apply(event string) []Effect {
 		if at, armed := s.Deadline(); armed && at <= s.clock {
 			return s.Tick(s.clock)
 		}
+	case "no-sigterm":
+		s.policy.SkipTerm = true
 	case "--restart":
 		s.policy.Restart = arg != "never"
 	default:

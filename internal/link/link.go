@@ -80,7 +80,10 @@ type Conn struct {
 	input *bufio.Reader
 }
 
-const maxMessage = 16 << 20
+const (
+	maxMessage   = 16 << 20
+	dialPatience = 5 * time.Second
+)
 
 func newConn(s stream) *Conn { return &Conn{s, bufio.NewReaderSize(s, 512)} }
 

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 )
 
 // maxSocketPath is what macOS allows; Linux allows four bytes more.
@@ -73,7 +72,7 @@ func Remove(address string) {
 }
 
 func dial(address string) (stream, error) {
-	conn, err := net.DialTimeout("unix", address, 5*time.Second)
+	conn, err := net.DialTimeout("unix", address, dialPatience)
 	if err != nil {
 		return nil, err
 	}

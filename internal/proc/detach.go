@@ -12,40 +12,55 @@ const (
 	roleKeeper       = "1"
 )
 
+// exitConfined is the intermediate's status if the keeper could not leave a job.
+const exitConfined = 3
+
 // IsKeeper reports whether Detach started this process.
 func IsKeeper() bool { return os.Getenv(KeeperMarker) != "" }
 
 // Detach starts a program of ours out of reach of whatever ends this process:
-// in a session of its own, and through an intermediate that exits, so that a
+// outside its session or job, and through an intermediate that exits, so that a
 // walk of the tree does not find it either. The program must call Settle first.
-func Detach(program string, args []string, stdin, stdout *os.File) error {
-	intermediate, err := startDetached(program, args, roleIntermediate, stdin, stdout)
+//
+// Confined means that a Windows job would not let it go. It then survives a
+// tree kill, but not the end of that job.
+func Detach(program string, args []string, stdin, stdout *os.File) (confined bool, _ error) {
+	intermediate, _, err := startDetached(detachedCommand(program, args, roleIntermediate, stdin, stdout), true)
 	if err != nil {
-		return err
+		return false, err
 	}
-	if err := intermediate.Wait(); err != nil {
-		return fmt.Errorf("%s could not start a copy of itself: %w", program, err)
+	err = intermediate.Wait()
+	if confined = intermediate.ProcessState.ExitCode() == exitConfined; err != nil && !confined {
+		return false, fmt.Errorf("%s could not start a copy of itself: %w", program, err)
 	}
-	return nil
+	return confined, nil
 }
 
-// Settle completes Detach. It reports false in the intermediate, which must
-// then exit.
-func Settle() (isKeeper bool, _ error) {
+// Settle completes Detach. It returns only in the keeper.
+func Settle() {
 	if os.Getenv(KeeperMarker) != roleIntermediate {
-		return true, nil
+		return
 	}
 	program, err := os.Executable()
+	confined := false
 	if err == nil {
-		sealInherited()
-		_, err = startDetached(program, os.Args[1:], roleKeeper, os.Stdin, os.Stdout)
+		_, confined, err = startDetached(detachedCommand(program, os.Args[1:], roleKeeper, os.Stdin, os.Stdout), false)
 	}
-	return false, err
+	switch {
+	case err != nil:
+		os.Exit(1)
+	case confined:
+		os.Exit(exitConfined)
+	}
+	os.Exit(0)
 }
 
-func detachedCommand(program string, args []string, role string, stdin, stdout *os.File) *exec.Cmd {
-	cmd := exec.Command(program, args...)
-	cmd.Env = withVariable(withVariable(os.Environ(), ServerMarker, ""), KeeperMarker, role)
-	cmd.Stdin, cmd.Stdout = stdin, stdout
-	return cmd
+// detachedCommand returns a maker, since a Cmd cannot be started twice.
+func detachedCommand(program string, args []string, role string, stdin, stdout *os.File) func() *exec.Cmd {
+	return func() *exec.Cmd {
+		cmd := exec.Command(program, args...)
+		cmd.Env = withVariable(withVariable(os.Environ(), ServerMarker, ""), KeeperMarker, role)
+		cmd.Stdin, cmd.Stdout = stdin, stdout
+		return cmd
+	}
 }

@@ -9,10 +9,13 @@ import (
 	"syscall"
 )
 
-func startDetached(program string, args []string, role string, stdin, stdout *os.File) (*exec.Cmd, error) {
-	cmd := detachedCommand(program, args, role, stdin, stdout)
+func startDetached(command func() *exec.Cmd, isIntermediate bool) (_ *exec.Cmd, confined bool, _ error) { //nolint:unparam // only Windows confines
+	if !isIntermediate {
+		sealInherited()
+	}
+	cmd := command()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	return cmd, cmd.Start()
+	return cmd, false, cmd.Start()
 }
 
 // sealInherited keeps descriptors that the host leaked from going any further.

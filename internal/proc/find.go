@@ -28,23 +28,24 @@ func Find(command Command) (Found, error) {
 	for _, name := range interpreters(f.Path) {
 		// A tool installed by a Node version belongs with that version's node.
 		if _, err := f.program(name, []string{filepath.Dir(f.Path)}); err != nil {
-			return Found{}, &StartError{codeNotFound, fmt.Sprintf("%s needs an interpreter, and %v", f.Path, err)}
+			return Found{}, &StartError{codeNotFound, fmt.Sprintf("%q needs an interpreter, and %v", f.Path, err)}
 		}
 	}
 	return f.Found, nil
+}
+
+// SearchPath returns the PATH that Find begins with.
+func SearchPath(env []string) string {
+	if path, ok := variable(env, "PATH"); ok {
+		return path
+	}
+	return defaultPath
 }
 
 type finder struct {
 	Found
 	dir     string
 	refused string // the first match that is not executable
-}
-
-func (f *finder) searchPath() string {
-	if path, ok := variable(f.Env, "PATH"); ok {
-		return path
-	}
-	return defaultPath
 }
 
 func (f *finder) program(name string, nearby []string) (string, error) {
@@ -55,17 +56,17 @@ func (f *finder) program(name string, nearby []string) (string, error) {
 		}
 		return "", f.missing(name, "")
 	}
-	if path := f.search(name, append(filepath.SplitList(f.searchPath()), lastResort...)); path != "" {
+	if path := f.search(name, append(filepath.SplitList(SearchPath(f.Env)), lastResort...)); path != "" {
 		return path, nil
 	}
 	places := usualPlaces(f.Env)
 	path := f.search(name, append(nearby, expand(places)...))
 	if path == "" {
-		return "", f.missing(name, fmt.Sprintf(" on PATH (%s) or in the usual places (%s)", f.searchPath(), abbreviate(places, f.Env)))
+		return "", f.missing(name, fmt.Sprintf(" on PATH or in the usual places (%s)", abbreviate(places, f.Env)))
 	}
 	// First, as in the user's shell, so that its neighbours are the ones that it finds.
 	folder := filepath.Dir(path)
-	f.Env = withVariable(f.Env, "PATH", strings.TrimSuffix(folder+string(os.PathListSeparator)+f.searchPath(), string(os.PathListSeparator)))
+	f.Env = withVariable(f.Env, "PATH", strings.TrimSuffix(folder+string(os.PathListSeparator)+SearchPath(f.Env), string(os.PathListSeparator)))
 	f.Notes = append(f.Notes, fmt.Sprintf("%s is not on PATH; found it in %s, and added that to the server's PATH", name, folder))
 	return path, nil
 }
@@ -73,7 +74,7 @@ func (f *finder) program(name string, nearby []string) (string, error) {
 func (f *finder) search(name string, folders []string) string {
 	for _, folder := range folders {
 		for _, spelling := range spellings(name, f.Env) {
-			path := f.absolute(folder, spelling)
+			path := f.locate(folder, spelling)
 			info, err := os.Stat(path)
 			if err == nil && isExecutable(path, info) {
 				return path
@@ -86,9 +87,12 @@ func (f *finder) search(name string, folders []string) string {
 	return ""
 }
 
-// absolute does not clean the path: past a symbolic link, .. is not lexical.
-func (f *finder) absolute(folder, name string) string {
-	dir, _ := filepath.Abs(f.dir)
+// locate does not clean the path: past a symbolic link, .. is not lexical.
+func (f *finder) locate(folder, name string) string {
+	dir := f.dir // if empty it is our own, which may have no usable name
+	if dir != "" {
+		dir, _ = filepath.Abs(dir)
+	}
 	for _, base := range slices.DeleteFunc([]string{folder, dir}, func(base string) bool { return base == "" }) {
 		if !filepath.IsAbs(name) && !os.IsPathSeparator(name[0]) {
 			name = strings.TrimSuffix(base, string(filepath.Separator)) + string(filepath.Separator) + name
@@ -101,7 +105,7 @@ func (f *finder) missing(name, where string) error {
 	first, _, spaced := strings.Cut(name, " ")
 	switch {
 	case f.refused != "":
-		return &StartError{codeNotExecutable, fmt.Sprintf("%s is not executable. Check its permissions, or name its interpreter first", f.refused)}
+		return &StartError{codeNotExecutable, fmt.Sprintf("%q is not executable. Check its permissions, or name its interpreter first", f.refused)}
 	case spaced && first != "" && (filepath.Base(first) == first || f.search(first, []string{""}) != ""):
 		return &StartError{codeNotFound, fmt.Sprintf("%q was not found. It looks like a whole command line given as one word: "+
 			"make %q the command, and each word after it an argument of its own", name, first)}

@@ -23,7 +23,7 @@ func (k kinship) members(all []Info) []Info {
 		ownGroup = all[at].group
 	}
 	// Nothing older than the main process descends from it.
-	all = slices.DeleteFunc(all, func(p Info) bool { return p.Start < k.ref.Main.Start || p.PID == k.self || p.PID <= 1 })
+	all = slices.DeleteFunc(all, func(p Info) bool { return isOlder(p.Start, k.ref.Main.Start) || p.PID == k.self || p.PID <= 1 })
 	for _, p := range all {
 		env := k.environ(p.PID)
 		marker, _ := variable(env, ServerMarker)
@@ -49,6 +49,8 @@ func (k kinship) members(all []Info) []Info {
 	return slices.DeleteFunc(all, func(p Info) bool { return !ours[p.PID] || foreign[p.PID] || p.dead })
 }
 
+func isOlder(start, than uint64) bool { return stampsAreOrdered && start < than }
+
 // addDescendants grows set by the descendants of its members.
 func addDescendants(all []Info, set map[int]bool) {
 	starts := make(map[int]uint64, len(all))
@@ -59,7 +61,7 @@ func addDescendants(all []Info, set map[int]bool) {
 		grown = false
 		for _, p := range all {
 			// A list is not taken in one instant, so a parent's pid may have been reused.
-			if !set[p.PID] && set[p.parent] && starts[p.parent] <= p.Start {
+			if !set[p.PID] && set[p.parent] && !isOlder(p.Start, starts[p.parent]) {
 				set[p.PID], grown = true, true
 			}
 		}

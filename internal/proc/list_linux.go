@@ -15,7 +15,17 @@ var Scope = sync.OnceValue(func() string {
 	return string(bytes.TrimSpace(boot)) + " " + namespace
 })
 
+// procIsOurs is false if /proc is missing or shows another pid namespace, whose
+// numbers would name strangers here.
+var procIsOurs = sync.OnceValue(func() bool {
+	self, _ := os.Readlink("/proc/self")
+	return self == strconv.Itoa(os.Getpid())
+})
+
 func procFile(pid int, name string) []byte {
+	if !procIsOurs() {
+		return nil
+	}
 	content, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name)
 	return content
 }
@@ -29,6 +39,11 @@ const (
 	statThreads = 17
 	statStart   = 19
 )
+
+const flagExiting = 0x4 // PF_EXITING
+
+// stampsAreOrdered is true because a start stamp counts from boot.
+const stampsAreOrdered = true
 
 type stat []string
 
@@ -56,7 +71,8 @@ func inspect(pid int) (Info, bool) {
 		ID: ID{pid, s.number(statStart)}, Name: name,
 		parent: int(s.number(statParent)), group: int(s.number(statGroup)),
 		// A process whose first thread has left shows as a zombie while the rest run.
-		dead: (s[statState] == "Z" || s[statState] == "X") && s.number(statThreads) <= 1,
+		dead:    (s[statState] == "Z" || s[statState] == "X") && s.number(statThreads) <= 1,
+		exiting: s.number(statFlags)&flagExiting != 0,
 	}, true
 }
 
@@ -79,11 +95,3 @@ func snapshot() []Info {
 }
 
 func environ(pid int) []string { return strings.Split(string(procFile(pid, "environ")), "\x00") }
-
-// Exiting reports whether the process has gone or is going. A dying process's
-// descriptors close before anyone is told of its death.
-func (id ID) Exiting() bool {
-	const flagExiting = 0x4 // PF_EXITING
-	_, s, ok := readStat(id.PID)
-	return !ok || s.number(statStart) != id.Start || s.number(statFlags)&flagExiting != 0
-}

@@ -17,6 +17,9 @@ const (
 	KeeperMarker = "MCPTEND_KEEPER"
 )
 
+// Portable makes Linux track trees as macOS must, with no reaper. Tests set it.
+var Portable bool
+
 // ID names one process, even after its pid has been reused.
 type ID struct {
 	PID int `json:"pid"`
@@ -28,10 +31,11 @@ type ID struct {
 // Info is a process as the system lists it.
 type Info struct {
 	ID
-	Name   string
-	parent int
-	group  int
-	dead   bool // has exited, and waits to be reaped
+	Name    string
+	parent  int
+	group   int
+	exiting bool
+	dead    bool // has exited, and waits to be reaped
 }
 
 // Self returns this process's ID.
@@ -44,6 +48,13 @@ func Self() ID {
 func (id ID) Alive() bool {
 	info, ok := inspect(id.PID)
 	return ok && info.ID == id && !info.dead
+}
+
+// Exiting reports whether the process has gone or is going. A dying process's
+// descriptors close before anyone is told of its death.
+func (id ID) Exiting() bool {
+	info, ok := inspect(id.PID)
+	return !ok || info.ID != id || info.dead || info.exiting
 }
 
 // Ref is what finds a tree again once its keeper has gone.

@@ -17,7 +17,7 @@ type Reaper struct {
 
 // NewReaper returns nil where the system has no such thing.
 func NewReaper() *Reaper {
-	if unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != nil {
+	if Portable || unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != nil {
 		return nil
 	}
 	r := new(Reaper)

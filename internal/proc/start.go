@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,7 +12,7 @@ import (
 type Command struct {
 	Args []string
 	Env  []string
-	Dir  string
+	Dir  string // empty for this process's own
 }
 
 // StartError says why no process could be started.
@@ -42,7 +43,8 @@ type Process struct {
 func Start(command Command, ref Ref, reaper *Reaper) (*Process, error) {
 	if command.Dir != "" {
 		if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
-			return nil, &StartError{codeNotFound, fmt.Sprintf("its working directory %q does not exist", command.Dir)}
+			why := cmp.Or(errors.Unwrap(err), errors.New("not a directory"))
+			return nil, &StartError{codeNotFound, fmt.Sprintf("its working directory %s cannot be used: %v", command.Dir, why)}
 		}
 	}
 	found, err := Find(command)

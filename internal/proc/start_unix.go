@@ -52,9 +52,13 @@ func spawn(path string, command Command, stdio []*os.File, ref Ref, reaper *Reap
 	if err != nil {
 		return nil, nil, err
 	}
-	info, _ := inspect(main.Pid) // it stays listed until Wait reaps it
+	info, listed := inspect(main.Pid) // it stays listed until Wait reaps it
 	ref.Main, ref.Seen = ID{main.Pid, info.Start}, nil
-	return main, &Tree{ref: ref, reaper: reaper, ownsGroup: true}, nil
+	tree := &Tree{ref: ref, reaper: reaper, ownsGroup: true}
+	if !listed {
+		tree.unlisted = main
+	}
+	return main, tree, nil
 }
 
 func statusOf(state *os.ProcessState) Status {

@@ -9,6 +9,9 @@ import (
 	"syscall"
 )
 
+// CanTerminate says that the ladder has its SIGTERM rung.
+const CanTerminate = true
+
 const killVerb = "sent SIGKILL to"
 
 // Tree is a server's process and all that it started.
@@ -17,6 +20,9 @@ type Tree struct {
 	// ownsGroup holds while we have watched the main process all along, so that
 	// the number of its group cannot have passed to strangers.
 	ownsGroup bool
+	// unlisted is the main process where none can be listed, as with no /proc.
+	// It is then all that we can reach.
+	unlisted *os.Process
 
 	mu   sync.Mutex
 	ref  Ref
@@ -45,6 +51,9 @@ func (t *Tree) Leaky() bool { return t.reaper == nil && !t.Ref().MainOnly }
 func (t *Tree) Members() []Info {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.unlisted != nil && t.unlisted.Signal(syscall.Signal(0)) == nil {
+		return []Info{{ID: t.ref.Main, Name: "the server"}}
+	}
 	if t.ref.MainOnly {
 		if info, ok := inspect(t.ref.Main.PID); ok && info.ID == t.ref.Main && !info.dead {
 			return []Info{info}
@@ -72,9 +81,9 @@ func (t *Tree) Signal(force Force) []Info {
 	return slices.DeleteFunc(members, func(member Info) bool {
 		already := t.told[member.ID] >= force
 		if force == Kill {
-			send(member.ID, syscall.SIGKILL)
+			t.send(member.ID, syscall.SIGKILL)
 		} else if !already {
-			send(member.ID, syscall.SIGTERM, syscall.SIGCONT) // a stopped process cannot act on it
+			t.send(member.ID, syscall.SIGTERM, syscall.SIGCONT) // a stopped process cannot act on it
 		}
 		t.told[member.ID] = max(force, t.told[member.ID])
 		return already
@@ -85,18 +94,19 @@ func (t *Tree) release() {}
 
 // send is the one place that signals. On Linux FindProcess holds a pidfd, so
 // the pid cannot be reused between the check and the signal.
-func send(id ID, signals ...syscall.Signal) {
-	if id.PID <= 1 {
-		return
-	}
-	process, err := os.FindProcess(id.PID)
-	if err != nil {
-		return
-	}
-	defer process.Release() //nolint:errcheck // nothing to do about it
-	if id.Alive() {
-		for _, signal := range signals {
-			_ = process.Signal(signal) // it has gone, or is another user's
+func (t *Tree) send(id ID, signals ...syscall.Signal) {
+	process := t.unlisted
+	if process == nil {
+		found, err := os.FindProcess(id.PID)
+		if err != nil {
+			return
 		}
+		defer found.Release() //nolint:errcheck // nothing to do about it
+		if process = found; id.PID <= 1 || !id.Alive() {
+			return
+		}
+	}
+	for _, signal := range signals {
+		_ = process.Signal(signal) // it has gone, or is another user's
 	}
 }

@@ -42,7 +42,7 @@ func (s Store) Begin(r *Record, logSize int64) (*Journal, error) {
 	j := &Journal{folder: s.path(serversFolder, r.ID), lock: flock.New(s.lockPath(r)), maxSize: logSize}
 	err := j.lock.Lock()
 	if err == nil {
-		err = os.Mkdir(j.folder, privateFolder)
+		err = os.MkdirAll(j.folder, privateFolder)
 	}
 	if err == nil {
 		err = j.Save(r)
@@ -88,14 +88,17 @@ func (j *Journal) Save(r *Record) error {
 	}
 	path := filepath.Join(j.folder, recordFile)
 	draft := path + ".new"
-	if os.WriteFile(draft, content, privateFile) == nil && os.Rename(draft, path) == nil {
+	if err = os.WriteFile(draft, content, privateFile); err == nil {
+		err = os.Rename(draft, path)
+	}
+	if err == nil {
 		return nil
 	}
 	// On a full disk the old file's own space is all there is. Readers stop at
 	// the end of the first value, so a longer old record does no harm.
 	os.Remove(draft)
-	file, err := os.OpenFile(path, os.O_WRONLY, privateFile)
-	if err != nil {
+	file, noOld := os.OpenFile(path, os.O_WRONLY, privateFile)
+	if noOld != nil {
 		return err
 	}
 	_, err = file.Write(content)
@@ -125,7 +128,8 @@ func (j *Journal) Flush() error {
 	lines := j.pending.Bytes()
 	j.pending = bytes.Buffer{}
 	if j.log != nil && j.size+int64(len(lines)) > j.maxSize {
-		if err := j.rotate(); err != nil {
+		// On Windows a reader keeps the file from being renamed, for a moment.
+		if err := j.rotate(); err != nil && j.size > 2*j.maxSize {
 			return err
 		}
 	}

@@ -1,0 +1,77 @@
+package proc
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	batchSpecials = "&|<>^()" // act unless cmd.exe sees them inside quotes
+	maxBatchLine  = 8000      // cmd.exe takes 8,191, and a script adds its own words
+)
+
+// batchLine returns the command line that makes cmd.exe run a Windows batch
+// file with these arguments as text. It refuses any that could not arrive so.
+func batchLine(script string, args []string) (string, error) {
+	if strings.Contains(script, "%") {
+		return "", &StartError{codeNotExecutable, fmt.Sprintf("cmd.exe would expand the %% in the path of the batch file %s. Move it to a folder with none", script)}
+	}
+	line := `"` + script + `"`
+	for i, arg := range args {
+		if why := batchObjection(arg); why != "" {
+			return "", &StartError{codeNotExecutable, fmt.Sprintf("argument %d %s, which cmd.exe cannot pass as text to the batch file %s. "+
+				"Start the program behind it directly, or put that value in the environment", i+1, why, script)}
+		}
+		line += " " + batchQuote(arg)
+	}
+	if len(line) > maxBatchLine {
+		return "", &StartError{codeNotExecutable, fmt.Sprintf("the command line is over the %d characters that the batch file %s can take", maxBatchLine, script)}
+	}
+	return `cmd.exe /d /e:on /v:off /s /c "` + line + `"`, nil
+}
+
+func batchObjection(arg string) string {
+	switch {
+	case strings.ContainsAny(arg, "\r\n\x00\x1a"):
+		return "holds a line break or a control character"
+	case strings.Contains(arg, "%"): // no escape for it holds in every cmd.exe and every script
+		return "holds a % sign"
+	case strings.Count(arg, `"`)%2 == 1:
+		return "holds an unpaired quote"
+	}
+	return ""
+}
+
+// batchQuote quotes for two readers: cmd.exe, however often a script hands the
+// text back to it, and the program's own parser. They disagree only on \", a
+// literal to the program and a quote to cmd.exe. So a quote is added wherever
+// that puts a special inside quotes for the one, or a space for the other.
+func batchQuote(arg string) string {
+	if arg != "" && !strings.ContainsAny(arg, batchSpecials+" \t\",;=!") {
+		return arg
+	}
+	var out strings.Builder
+	shellQuoted, programQuoted, backslashes := false, false, 0
+	toggle := func() {
+		out.WriteString(strings.Repeat(`\`, backslashes) + `"`)
+		shellQuoted, programQuoted, backslashes = !shellQuoted, !programQuoted, 0
+	}
+	toggle()
+	for _, c := range arg {
+		switch {
+		case c == '"':
+			out.WriteString(strings.Repeat(`\`, backslashes+1))
+			shellQuoted = !shellQuoted
+		case strings.ContainsRune(batchSpecials, c) && !shellQuoted, (c == ' ' || c == '\t') && !programQuoted:
+			toggle()
+		}
+		if backslashes++; c != '\\' {
+			backslashes = 0
+		}
+		out.WriteRune(c)
+	}
+	if programQuoted {
+		toggle()
+	}
+	return out.String()
+}

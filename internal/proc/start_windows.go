@@ -1,0 +1,147 @@
+package proc
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/windows"
+
+	"github.com/mcptend/mcptend/internal/winsys"
+)
+
+const defaultPath = ""
+
+// lastResort is the working directory, where hosts' own search would look.
+var lastResort = []string{"."}
+
+var programExtensions = []string{".com", ".exe", ".bat", ".cmd"}
+
+func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
+
+func sameVariable(a, b string) bool { return strings.EqualFold(a, b) }
+
+// spellings returns the file names that a command's name can stand for. The
+// bare name comes last: beside npx.cmd lies a shell script called npx.
+func spellings(name string, env []string) (names []string) {
+	if slices.Contains(programExtensions, extension(name)) {
+		return []string{name}
+	}
+	order, _ := variable(env, "PATHEXT")
+	for _, ext := range append(strings.Split(strings.ToLower(order), ";"), programExtensions...) {
+		if slices.Contains(programExtensions, ext) && !slices.Contains(names, name+ext) {
+			names = append(names, name+ext)
+		}
+	}
+	return append(names, name)
+}
+
+func isExecutable(path string, info fs.FileInfo) bool {
+	return !info.IsDir() && slices.Contains(programExtensions, extension(path))
+}
+
+// childPipe gives the child the synchronous end that every runtime expects.
+func childPipe(childReads bool) (ours, theirs *os.File, _ error) {
+	direction, access := uint32(windows.PIPE_ACCESS_INBOUND), uint32(windows.GENERIC_WRITE|windows.FILE_READ_ATTRIBUTES)
+	if childReads {
+		direction, access = windows.PIPE_ACCESS_OUTBOUND, windows.GENERIC_READ|windows.FILE_WRITE_ATTRIBUTES
+	}
+	name := winsys.PipeName("stdio")
+	our, err := winsys.CreatePipe(name, direction|windows.FILE_FLAG_FIRST_PIPE_INSTANCE)
+	if err != nil {
+		return nil, nil, err
+	}
+	their, err := winsys.OpenPipe(name, access, 0)
+	if err != nil {
+		windows.Close(our)
+		return nil, nil, err
+	}
+	return os.NewFile(uintptr(our), name), os.NewFile(uintptr(their), name), nil
+}
+
+// spawn starts the process suspended, so that it is in its job before it can
+// start anything.
+func spawn(path string, command Command, stdio []*os.File, ref Ref, _ *Reaper) (*os.Process, *Tree, error) {
+	sys := &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
+	path, err := filepath.Abs(path)
+	if ext := extension(path); err == nil && (ext == ".bat" || ext == ".cmd") {
+		path, sys.CmdLine, err = viaShell(path, command.Args[1:])
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	main, err := os.StartProcess(path, command.Args, &os.ProcAttr{Dir: command.Dir, Env: withSystemRoot(command.Env), Files: stdio, Sys: sys})
+	if err != nil {
+		return nil, nil, err
+	}
+	tree := &Tree{ref: ref}
+	var enrolled error
+	err = main.WithHandle(func(handle uintptr) { enrolled = tree.enrol(windows.Handle(handle), main.Pid) })
+	if err = errors.Join(err, enrolled); err != nil {
+		tree.release()
+		return nil, nil, errors.Join(err, main.Kill(), main.Release())
+	}
+	return main, tree, nil
+}
+
+var resumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+
+func (t *Tree) enrol(process windows.Handle, pid int) (err error) {
+	t.ref.Main = infoOf(process, pid).ID
+	if !t.ref.MainOnly {
+		if t.job, err = newJob(); err == nil {
+			err = windows.AssignProcessToJobObject(t.job, process)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	// os.StartProcess has closed the thread's handle, which ResumeThread needs.
+	if status, _, _ := resumeProcess.Call(uintptr(process)); status != 0 {
+		return windows.NTStatus(status)
+	}
+	return nil
+}
+
+// viaShell returns the program and the command line that run a batch file.
+func viaShell(script string, args []string) (program, line string, _ error) {
+	line, refusal := batchLine(script, args)
+	if refusal == nil {
+		system, err := windows.GetSystemDirectory()
+		return filepath.Join(system, "cmd.exe"), line, err
+	}
+	// Most servers start with npx, whose batch file does no more than this.
+	node, entry := filepath.Join(script, `..\node.exe`), filepath.Join(script, `..\node_modules\npm\bin\npx-cli.js`)
+	if strings.EqualFold(filepath.Base(script), "npx.cmd") && exists(node) && exists(entry) {
+		return node, windows.ComposeCommandLine(append([]string{node, entry}, args...)), nil
+	}
+	return "", "", refusal
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// withSystemRoot adds the one variable that Windows programs cannot do without.
+func withSystemRoot(env []string) []string {
+	if _, ok := variable(env, "SYSTEMROOT"); ok {
+		return env
+	}
+	return withVariable(env, "SYSTEMROOT", os.Getenv("SYSTEMROOT"))
+}
+
+func statusOf(state *os.ProcessState) Status { return Status{Code: state.ExitCode()} }
+
+// Unread is 0, since a pipe does not say here what nobody has read.
+func (*Process) Unread() int64 { return 0 }
+
+// Reaper is not needed here: a job holds its orphans.
+type Reaper struct{}
+
+// NewReaper returns nil.
+func NewReaper() *Reaper { return nil }
