@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -46,8 +47,7 @@ func run(options runflags.Options, args []string) error {
 	if err != nil {
 		return fmt.Errorf("finding mcptend's own binary: %w", err)
 	}
-	dir, _ := os.Getwd() // if it has been deleted, the server inherits that too
-	spec := keeper.NewSpec(options.Settings, proc.Command{Args: args, Env: os.Environ(), Dir: dir}, store.Default())
+	spec := keeper.NewSpec(options.Settings, proc.Command{Args: args, Env: os.Environ()}, store.Default())
 	o := front.Options{
 		Spec: spec, Program: program, Signals: signals,
 		Stdin: os.Stdin, Stdout: disarmed(os.Stdout), Stderr: disarmed(os.Stderr),
@@ -62,9 +62,22 @@ func run(options runflags.Options, args []string) error {
 	}
 	code, err := front.Run(o)
 	if err != nil {
-		return fmt.Errorf("%s: %w", spec.Name, err)
+		sayBriefly(o.Stderr, fmt.Sprintf("mcptend: %s: %v\n", spec.Name, err))
 	}
 	return exitWith(code)
+}
+
+// sayBriefly does not wait long for a host that never reads stderr.
+func sayBriefly(stderr io.Writer, text string) {
+	said := make(chan struct{})
+	go func() {
+		defer close(said)
+		fmt.Fprint(stderr, text)
+	}()
+	select {
+	case <-said:
+	case <-time.After(200 * time.Millisecond):
+	}
 }
 
 func signalNames(signals <-chan os.Signal) <-chan string {

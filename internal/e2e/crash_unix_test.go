@@ -57,3 +57,13 @@ func TestErrorNamesTheSignalThatKilledTheServer(t *testing.T) {
 	r.Signal(r.host.ServerPID(), syscall.SIGKILL)
 	contains(t, "the error", r.host.Failure(id), "SIGKILL")
 }
+
+func TestRestartFollowsARenamedWorkingDirectory(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "", "")
+	if err := os.Rename(r.Dir, r.Dir+"-renamed"); err != nil {
+		t.Fatal(err)
+	}
+	r.crash()
+	r.host.ServerPID()
+}

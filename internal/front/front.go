@@ -20,8 +20,11 @@ const (
 	signalPatience = 300 * time.Millisecond
 	// stayPatience outlasts the shutdown of a host that minds an early exit.
 	stayPatience = 2 * time.Second
+	// eofPatience lets a dead host's last input arrive, though another process
+	// may hold its pipe open.
+	eofPatience = 100 * time.Millisecond
 	// How long the last output waits for a host that takes none of it.
-	stdoutPatience = 2 * time.Second
+	stdoutPatience = 5 * time.Second
 	stderrPatience = 200 * time.Millisecond
 )
 
@@ -57,29 +60,29 @@ type front struct {
 	hungUp         sync.Once
 	done           chan struct{}
 
-	record  *store.Record
+	record  store.Record
 	stay    bool
 	leaveAt <-chan time.Time // set once the host wants us gone
 }
 
 // Run relays until the server has gone or the host has, and returns the status
-// to exit with. It may leave a Read of Stdin or a Write to the host pending.
+// to exit with, and anything to tell the user. It may leave a Read of Stdin or a Write to the host pending.
 func Run(options Options) (int, error) {
 	handle, wait, err := launch(options)
 	if err != nil {
 		return 1, err
 	}
 	defer wait()
-	f := &front{Options: options, reports: make(chan link.Message, 1), done: make(chan struct{})}
+	f := &front{Options: options, record: handle.Record, reports: make(chan link.Message, 1), done: make(chan struct{})}
 	defer close(f.done)
-	if f.link, err = link.DialHost(handle.Address, options.Host); err != nil {
+	if f.link, err = link.DialHost(handle.Record.Address, options.Host); err != nil {
 		handle.Release()
 		return 1, fmt.Errorf("reaching the keeper: %w", err)
 	}
 	defer f.link.Close()
 	first, err := f.link.Control.Receive()
 	if handle.Release(); err != nil {
-		return 1, errors.New("the keeper was killed as it started")
+		return 1, f.takeOver()
 	}
 	f.stdout = startPump(options.Stdout, f.link.Stdout, f.hostHungUp)
 	f.stderr = startPump(options.Stderr, f.link.Stderr, func() {})
@@ -96,7 +99,7 @@ func launch(options Options) (_ keeper.Handle, wait func(), _ error) {
 	if err != nil {
 		return keeper.Handle{}, nil, err
 	}
-	return keeper.Handle{Address: k.Address(), Release: k.Abandon}, k.Wait, nil
+	return k.Handle(), k.Wait, nil
 }
 
 // receive returns the keeper's messages, until its end of the link closes.
@@ -121,9 +124,10 @@ func (f *front) attend(messages <-chan link.Message) (int, error) {
 		case message, open := <-messages:
 			switch {
 			case !open:
+				f.linger(f.drain())
 				return 1, f.takeOver()
 			case message.Kind == link.Exit:
-				return f.exit(message.Code), nil
+				return message.Code, f.exit()
 			case message.Kind == link.Refused:
 				return 1, errors.New("the keeper refused: " + message.Reason)
 			}
@@ -143,8 +147,8 @@ func (f *front) attend(messages <-chan link.Message) (int, error) {
 func (f *front) note(message link.Message) {
 	f.stay = f.stay || message.Kind == link.Stay
 	if message.Kind == link.Update && message.Record != nil {
-		if f.record = message.Record; f.Observe != nil {
-			f.Observe(*f.record)
+		if f.record = *message.Record; f.Observe != nil {
+			f.Observe(f.record)
 		}
 	}
 }
@@ -163,7 +167,7 @@ func (f *front) signalled(name string) {
 
 func (f *front) hostDied() {
 	f.HostGone = nil
-	f.tell(link.Message{Kind: link.HostDied})
+	time.AfterFunc(eofPatience, f.hostHungUp)
 	f.leaveAfter(signalPatience)
 }
 
@@ -189,13 +193,15 @@ func (f *front) linger(done <-chan struct{}) {
 	}
 }
 
-func (f *front) exit(code int) int {
+func (f *front) exit() error {
 	drained := f.drain()
 	if f.stay && f.leaveAt != nil {
 		drained = nil // until we are killed, or leaveAt
 	}
-	f.linger(drained)
-	return code
+	if f.linger(drained); f.leaveAt == nil && f.stdout.isBlocked() {
+		return fmt.Errorf("the server has gone, and the host read nothing for %s, so the last output was dropped", stdoutPatience)
+	}
+	return nil
 }
 
 // drain returns a channel that closes once the host has had the last output.

@@ -1,8 +1,10 @@
 package front
 
 import (
+	"errors"
 	"io"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/mcptend/mcptend/internal/link"
@@ -38,8 +40,23 @@ func startPump(host io.Writer, keeper io.Reader, broken func()) *pump {
 func (p *pump) write(host io.Writer, data []byte) error {
 	p.turns.Add(1)
 	defer p.turns.Add(1)
-	_, err := host.Write(data)
-	return err
+	for {
+		n, err := host.Write(data)
+		if data = data[n:]; !isBusy(err) {
+			return err
+		}
+	}
+}
+
+func (p *pump) isBlocked() bool { return p.turns.Load()%2 == 1 }
+
+// isBusy pauses if another holder of the host's pipe has made it non-blocking.
+func isBusy(err error) bool {
+	busy := errors.Is(err, syscall.EAGAIN)
+	if busy {
+		time.Sleep(5 * time.Millisecond)
+	}
+	return busy
 }
 
 // await returns when the stream has ended, or one write has outlasted patience.
@@ -58,12 +75,19 @@ func (p *pump) await(patience time.Duration) {
 }
 
 func (f *front) pumpStdin() {
-	// The plain types keep io.CopyBuffer from choosing a way of its own.
-	_, _ = io.CopyBuffer(struct{ io.Writer }{f.link.Stdin}, struct{ io.Reader }{f.Stdin}, make([]byte, pumpSize))
-	f.hostHungUp()
+	defer f.hostHungUp()
+	for buffer := make([]byte, pumpSize); ; {
+		n, err := f.Stdin.Read(buffer)
+		if n > 0 {
+			_, _ = f.link.Stdin.Write(buffer[:n]) // a keeper that has gone says so on the control channel
+		}
+		if err != nil && !isBusy(err) {
+			return
+		}
+	}
 }
 
-// hostHungUp reports that the host has closed its end of stdin or of stdout.
+// hostHungUp reports that the host has closed its end of stdin or of stdout, or died.
 func (f *front) hostHungUp() {
 	f.hungUp.Do(func() {
 		kind := link.EOF

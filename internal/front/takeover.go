@@ -15,18 +15,17 @@ var ErrKeeperKilled = errors.New("the server's keeper was killed, so the server 
 
 // takeOver finishes the job of a keeper that hung up without a last word.
 func (f *front) takeOver() error {
-	f.linger(f.drain())
 	if closer, ok := f.Stdout.(io.Closer); ok {
 		closer.Close() // no answer will come, and the host should not wait for one
 	}
-	if f.record == nil || !f.keeperHasGone() {
+	if !f.keeperHasGone() {
 		return errors.New("the connection to the server's keeper was lost. Reconnect the server in the host")
 	}
 	state := store.Store(f.Spec.Store)
 	// The host is likely to kill us now, so the sweep is detached if it can be.
-	sweep, err := keeper.LaunchSweep(f.Program, state, f.record)
+	sweep, err := keeper.LaunchSweep(f.Program, state, &f.record)
 	if err != nil {
-		keeper.TakeOver(state, *f.record)
+		keeper.TakeOver(state, f.record)
 		return ErrKeeperKilled
 	}
 	defer sweep.Close()

@@ -19,21 +19,24 @@ const Subcommand = "keeper"
 // order is what a detached process reads on its stdin: a server to keep, or
 // else the orphans to sweep.
 type order struct {
-	Version int           `json:"version"`
-	Spec    *Spec         `json:"spec,omitempty"`
-	Store   Raw           `json:"store,omitempty"`
-	Orphan  *store.Record `json:"orphan,omitempty"` // nil for all that the store knows
+	Version int   `json:"version"`
+	Spec    *Spec `json:"spec,omitempty"`
+	// Confined means that the keeper could not leave the host's Windows job.
+	Confined bool          `json:"confined,omitempty"`
+	Store    Raw           `json:"store,omitempty"`
+	Orphan   *store.Record `json:"orphan,omitempty"` // nil for all that the store knows
 }
 
 // receipt is its answer on stdout.
 type receipt struct {
-	Address string `json:"address,omitempty"`
-	Error   string `json:"error,omitempty"`
+	Record *store.Record `json:"record,omitempty"`
+	Error  string        `json:"error,omitempty"`
 }
 
 // Handle is a keeper that waits for its first host.
 type Handle struct {
-	Address string
+	// Record has its address, and is enough to take over from it.
+	Record store.Record
 	// Release must be called once a host has attached, or never will.
 	Release func()
 }
@@ -46,11 +49,11 @@ func Launch(program string, spec Spec) (Handle, error) {
 	}
 	defer receipts.Close()
 	var answer receipt
-	if err := json.NewDecoder(receipts).Decode(&answer); err != nil || answer.Address == "" {
+	if err := json.NewDecoder(receipts).Decode(&answer); err != nil || answer.Record == nil {
 		orders.Close()
 		return Handle{}, fmt.Errorf("the keeper did not start: %s", cmp.Or(answer.Error, program+" gave no answer"))
 	}
-	return Handle{answer.Address, func() { orders.Close() }}, nil
+	return Handle{*answer.Record, func() { orders.Close() }}, nil
 }
 
 // LaunchSweep has a detached process finish a killed keeper's job, or with no
@@ -71,7 +74,7 @@ func detach(program, label string, o order) (orders, receipts *os.File, _ error)
 	}
 	receipts, theirReceipts, err := os.Pipe()
 	if err == nil {
-		err = proc.Detach(program, []string{Subcommand, label}, theirOrders, theirReceipts)
+		o.Confined, err = proc.Detach(program, []string{Subcommand, label}, theirOrders, theirReceipts)
 		theirReceipts.Close()
 	}
 	theirOrders.Close()
@@ -91,9 +94,7 @@ func Serve() error {
 	if !proc.IsKeeper() {
 		return errors.New(`this command is for mcptend's own use; see "mcptend run --help"`)
 	}
-	if isKeeper, err := proc.Settle(); !isKeeper {
-		return err
-	}
+	proc.Settle()
 	signals := proc.StopSignals()
 	proc.ResetSignalsForChildren()
 	var o order
@@ -103,7 +104,7 @@ func Serve() error {
 	case o.Version != link.Version:
 		err = fmt.Errorf("that mcptend binary speaks control protocol %d, not %d", link.Version, o.Version)
 	case o.Spec != nil:
-		err = keep(*o.Spec, signals)
+		err = keep(o, signals)
 	case o.Orphan != nil:
 		TakeOver(store.Store(o.Store), *o.Orphan)
 	default:
@@ -115,12 +116,17 @@ func Serve() error {
 	return err
 }
 
-func keep(spec Spec, signals <-chan os.Signal) error {
-	k, err := Start(spec, proc.NewReaper())
+func keep(o order, signals <-chan os.Signal) error {
+	k, err := Start(*o.Spec, proc.NewReaper())
 	if err != nil {
 		return err
 	}
-	_ = json.NewEncoder(os.Stdout).Encode(receipt{Address: k.Address()}) // a dead front also closes our stdin
+	if o.Confined {
+		k.do(func() {
+			k.warn("this host's job object forbids breakaway, so the server will be killed if the host ends that job before its clean-up is done")
+		})
+	}
+	_ = json.NewEncoder(os.Stdout).Encode(receipt{Record: &k.first}) // a dead front also closes our stdin
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		k.Abandon()

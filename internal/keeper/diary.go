@@ -17,29 +17,35 @@ const (
 
 // diary is what the keeper tells others: its record, its log and its warnings.
 type diary struct {
-	record  store.Record
-	changed bool
-	journal *store.Journal // nil if the state folder cannot be used
-	warning string         // given once, to each host
+	record      store.Record
+	changed     bool
+	journal     *store.Journal // nil if the state folder cannot be used
+	warnings    []string       // given once, to each host
+	storeFailed bool
 }
 
-func (k *Keeper) openDiary(record store.Record) {
+func (k *Keeper) openJournal() {
 	logSize := int64(store.LogSize)
 	if k.spec.Trace {
 		logSize = store.TraceLogSize
 	}
 	var err error
-	k.diary.record = record
-	k.diary.journal, err = k.store.Begin(&record, logSize)
+	k.diary.journal, err = k.store.Begin(&k.diary.record, logSize)
 	k.checkStore(err)
 }
 
 func (k *Keeper) checkStore(err error) {
-	if err != nil && k.diary.warning == "" {
-		k.diary.warning = fmt.Sprintf("warning: the state folder cannot be used (%v). The server runs as usual, "+
-			"but its log will have gaps. Fix the folder, or set %s to another.", err, store.HomeVariable)
-		k.tell("%s", k.diary.warning)
+	if err != nil && !k.diary.storeFailed {
+		k.diary.storeFailed = true
+		k.warn(fmt.Sprintf("the state folder cannot be used (%v). The server runs as usual, "+
+			"but its log will have gaps. Fix the folder, or set %s to another.", err, store.HomeVariable))
 	}
+}
+
+func (k *Keeper) warn(text string) {
+	k.diary.warnings = append(k.diary.warnings, text)
+	k.log(store.Event{Kind: store.KindWarning, Text: text})
+	k.tell("warning: %s", text)
 }
 
 // edit returns the record, for a change that publish will make known.
@@ -52,7 +58,7 @@ func (k *Keeper) edit() *store.Record {
 // need the record should the keeper be killed.
 func (k *Keeper) publish() {
 	d := &k.diary
-	if state := k.life.State(); state != d.record.State && (k.lastHost > 0 || k.outcome != nil) {
+	if state := k.state(); state != d.record.State && (k.lastHost > 0 || k.outcome != nil) {
 		if k.edit().State = state; state == lifecycle.Stopping {
 			d.record.Stopping = time.Now()
 		}
@@ -68,7 +74,24 @@ func (k *Keeper) publish() {
 			h.control.putLine(update)
 		}
 	}
+	if d.journal == nil {
+		k.openJournal() // there may be room by now
+	}
 	k.checkStore(d.journal.Save(&d.record))
+}
+
+// state runs ahead of lifecycle while the last of the hosts' input is being
+// delivered, since a successor that starts meanwhile must know to wait.
+func (k *Keeper) state() lifecycle.State {
+	if k.server == nil || k.outcome != nil || len(k.hosts) == 0 {
+		return k.life.State()
+	}
+	for _, h := range k.hosts {
+		if h.goodbye == "" {
+			return k.life.State()
+		}
+	}
+	return lifecycle.Stopping
 }
 
 func (k *Keeper) log(event store.Event) { k.diary.journal.Log(event) }

@@ -2,9 +2,11 @@ package keeper
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/proc"
 	"github.com/mcptend/mcptend/internal/relay"
 	"github.com/mcptend/mcptend/internal/store"
 )
@@ -46,6 +48,10 @@ func (k *Keeper) route(effects []relay.Effect) {
 			k.trace(store.KindToServer, e.Line, 0)
 			k.server.stdin.putLine(e.Line)
 			k.server.sent += int64(len(e.Line)) + 1
+			// Hosts' requests are refused long before this; answers to its own are not.
+			if k.server.stdin.backlog() > 3*k.spec.relayOptions().Backlog() {
+				faults = append(faults, "stopped reading its stdin")
+			}
 		case relay.ToHost:
 			k.trace(store.KindToHost, e.Line, e.Latency)
 			k.deliver(k.hosts[e.Host], e.Line)
@@ -110,12 +116,18 @@ func (k *Keeper) conclude(finish lifecycle.Finish) {
 	if k.spec.KillMain {
 		text = "the server has gone; under --kill main, what it started is left alone"
 	}
+	if k.server != nil { // its sweep never finished
+		text = "some of the server's processes outlived SIGKILL"
+	}
 	if finish.Code != 0 {
 		text = "giving up: the server " + finish.Ending.Describe()
 		if finish.Ending.Kind == lifecycle.StartFailed && finish.Ending.Cause == "" {
 			text += " before it sent any message"
 		}
 		k.tell("%s", text)
+		if strings.Contains(finish.Ending.Cause, " on PATH") { // said but not stored, like any value of the environment
+			k.tell("PATH is %s", proc.SearchPath(k.spec.command().Env))
+		}
 	}
 	k.log(store.Event{Kind: store.KindFinish, Text: text})
 }

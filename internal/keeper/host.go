@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/link"
@@ -13,31 +12,32 @@ import (
 	"github.com/mcptend/mcptend/internal/wire"
 )
 
-// releasePatience is how long the last output waits for a front that takes none.
-const releasePatience = 3 * time.Second
-
 // host is an attached host.
 type host struct {
 	id                      relay.HostID
 	link                    *link.Host
 	stdout, stderr, control *outbox
 
-	// A dying front's streams close too, so EOF takes both of these.
-	saidEOF, inputEnded bool
-	frontGone           bool
-	left                bool // it has no more to ask
-	cutOff              bool // it gets no more output
+	hungUp chan struct{} // closed when the front has closed the control channel
+
+	// A dying front's streams close too, so EOF takes both a goodbye and the end
+	// of the input. What the host sent first is thus never overtaken.
+	goodbye    lifecycle.Trigger
+	inputEnded bool
+	frontGone  bool
+	left       bool // it has no more to ask
+	deaf       bool // it has stopped reading
 }
 
 func (k *Keeper) attach(conns *link.Host) {
 	attached := false
 	k.do(func() {
-		if attached = !k.life.Leaving(); attached {
+		if attached = k.lastHost == 0 && !k.life.Leaving(); attached {
 			k.admit(conns)
 		}
 	})
 	if !attached {
-		_ = conns.Control.Send(link.Message{Kind: link.Refused, Reason: "the server is stopping"})
+		_ = conns.Control.Send(link.Message{Kind: link.Refused, Reason: "the server is stopping, or is another host's"})
 		conns.Close()
 	}
 }
@@ -45,14 +45,14 @@ func (k *Keeper) attach(conns *link.Host) {
 func (k *Keeper) admit(conns *link.Host) {
 	k.lastHost++
 	h := &host{
-		id: k.lastHost, link: conns,
+		id: k.lastHost, link: conns, hungUp: make(chan struct{}),
 		stdout: newOutbox(conns.Stdout, forever), stderr: newOutbox(conns.Stderr, 0), control: newOutbox(conns.Control, 0),
 	}
 	k.hosts[h.id] = h
 	k.listHosts()
 	k.log(store.Event{Kind: store.KindAttach, Host: conns.Info.Label(), PID: conns.Info.PID, Text: conns.Info.Label() + " attached"})
-	if k.diary.warning != "" {
-		h.stderr.put(k.remark(k.diary.warning))
+	for _, warning := range k.diary.warnings {
+		h.stderr.put(k.remark("warning: " + warning))
 	}
 	for _, o := range []*outbox{h.stdout, h.stderr, h.control} {
 		k.work.Go(func() { o.run() })
@@ -99,6 +99,7 @@ func (k *Keeper) readHost(h *host) {
 }
 
 func (k *Keeper) readFront(h *host) {
+	defer close(h.hungUp)
 	for {
 		message, err := h.link.Control.Receive()
 		if err != nil {
@@ -114,26 +115,25 @@ func (k *Keeper) heed(h *host, message link.Message) {
 	switch message.Kind {
 	case link.EOF:
 		k.log(store.Event{Kind: store.KindEOF, Host: who, Text: who + " closed stdin"})
-		h.saidEOF = true
+		h.goodbye = lifecycle.HostEOF
 		k.checkDeparture(h)
 	case link.Signal:
 		k.log(store.Event{Kind: store.KindSignal, Host: who, Signal: message.Signal, Text: "the front got " + message.Signal})
 		k.leave(h, lifecycle.HostSignal(message.Signal))
 	case link.HostDied:
-		if !h.left && !h.saidEOF { // after a goodbye, its exit is no news
-			k.log(store.Event{Kind: store.KindDetach, Host: who, Trigger: lifecycle.HostDied, Text: who + " died"})
-			k.leave(h, lifecycle.HostDied)
-		}
+		k.log(store.Event{Kind: store.KindDetach, Host: who, Trigger: lifecycle.HostDied, Text: who + " died"})
+		h.goodbye = lifecycle.HostDied
+		k.checkDeparture(h)
 	default: // from a later version
 	}
 }
 
 func (k *Keeper) checkDeparture(h *host) {
-	if h.saidEOF && !h.inputEnded {
+	if h.goodbye != "" && !h.inputEnded {
 		return // what it sent is still being read
 	}
-	if h.saidEOF {
-		k.leave(h, lifecycle.HostEOF)
+	if h.goodbye != "" {
+		k.leave(h, h.goodbye)
 	}
 	if h.frontGone && k.hosts[h.id] != nil {
 		event := store.Event{Kind: store.KindDetach, Host: h.link.Info.Label(), Text: "the front has gone"}
@@ -141,17 +141,23 @@ func (k *Keeper) checkDeparture(h *host) {
 			event.Trigger, event.Text = lifecycle.FrontKilled, "the front was killed"
 		}
 		k.log(event)
-		k.leave(h, lifecycle.FrontKilled)
-		k.release(h, 0)
-		k.route(k.relay.Leave(k.now, h.id))
-		k.listHosts()
+		k.detach(h, lifecycle.FrontKilled, 0)
 	}
+}
+
+// detach ends all dealings with a host.
+func (k *Keeper) detach(h *host, trigger lifecycle.Trigger, code int) {
+	if !h.left {
+		k.leave(h, trigger)
+	}
+	k.release(h, code)
+	k.route(k.relay.Leave(k.now, h.id))
+	k.listHosts()
 }
 
 // leave notes that a host has no more to ask. It still gets its answers.
 func (k *Keeper) leave(h *host, trigger lifecycle.Trigger) {
 	switch {
-	case h.left && h.saidEOF && trigger == lifecycle.FrontKilled:
 	case h.left && k.life.Leaving():
 		k.stop(trigger) // a signal does not wait for delivery as EOF does
 	case !h.left:
@@ -162,31 +168,43 @@ func (k *Keeper) leave(h *host, trigger lifecycle.Trigger) {
 	}
 }
 
-// deliver sends a host a line, or cuts off one that has stopped reading.
 func (k *Keeper) deliver(h *host, line wire.Value) {
-	limit := k.spec.relayOptions().Backlog() + 8*highWater
-	switch {
-	case h == nil || h.cutOff:
-	case h.stdout.backlog() < limit:
-		h.stdout.putLine(line)
-	default:
-		text := fmt.Sprintf("%s left over %d MiB unread, and was disconnected", h.link.Info.Label(), limit>>20)
-		k.log(store.Event{Kind: store.KindWarning, Text: text})
-		h.cutOff = true
-		h.stdout.abort()
-		h.stderr.put(k.remark(text))
-		h.control.putLine(link.Message{Kind: link.Exit, Code: 1}.Encode())
+	if h != nil {
+		if h.deaf = h.deaf || h.stdout.backlog() >= k.unreadLimit(); !h.deaf {
+			h.stdout.putLine(line)
+		}
 	}
 }
 
-// release sends a host its last output and its exit status, and hangs up.
+func (k *Keeper) unreadLimit() int { return k.spec.relayOptions().Backlog() + 8*highWater }
+
+// dropDeafHosts treats a host that has stopped reading as dead.
+func (k *Keeper) dropDeafHosts() {
+	for _, h := range k.hosts {
+		if h.deaf {
+			text := fmt.Sprintf("%s left over %d MiB unread, and was disconnected", h.link.Info.Label(), k.unreadLimit()>>20)
+			k.log(store.Event{Kind: store.KindDetach, Host: h.link.Info.Label(), Trigger: lifecycle.HostDied, Text: text})
+			h.stderr.put(k.remark(text))
+			h.stdout.abort()
+			k.detach(h, lifecycle.HostDied, 1)
+		}
+	}
+}
+
+// release sends a host its last output and its exit status. The front decides
+// how long to wait for the host to read that.
 func (k *Keeper) release(h *host, code int) {
 	delete(k.hosts, h.id)
 	h.control.putLine(link.Message{Kind: link.Exit, Code: code}.Encode())
-	for _, o := range []*outbox{h.stdout, h.stderr, h.control} {
-		k.work.Go(func() { o.finish(releasePatience) })
-	}
+	h.stdout.close()
+	h.stderr.close()
 	h.link.Stdin.Close()
+	k.work.Go(func() {
+		<-h.hungUp
+		for _, o := range []*outbox{h.stdout, h.stderr, h.control} {
+			o.abort()
+		}
+	})
 }
 
 func (k *Keeper) identified(h *host, name, version string) {

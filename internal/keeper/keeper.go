@@ -22,6 +22,7 @@ type Keeper struct {
 	store    store.Store
 	reaper   *proc.Reaper
 	listener *link.Listener
+	first    store.Record   // as it was before any server
 	finished chan struct{}  // closed when the lifecycle is over
 	work     sync.WaitGroup // every goroutine
 
@@ -53,12 +54,14 @@ func Start(spec Spec, reaper *proc.Reaper) (*Keeper, error) {
 		return nil, err
 	}
 	k.clock = newClock(func() { k.do(k.tick) })
-	k.openDiary(store.Record{
+	k.diary.record = store.Record{
 		Format: store.Format, ID: id, Name: spec.Name, Key: spec.key(), Command: redact.Args(convert[string](spec.Args)),
 		Dir: string(spec.Dir), Grace: spec.Grace, TermGrace: spec.TermGrace,
 		Keeper: proc.Self(), Address: k.listener.Address, Began: time.Now(), State: lifecycle.Pending,
 		Tree: proc.Ref{Scope: proc.Scope(), Marker: marker, MainOnly: spec.KillMain},
-	})
+	}
+	k.openJournal()
+	k.first = k.diary.record
 	k.listener.Serve(link.Handler{Host: k.attach, Command: k.command})
 	k.work.Go(k.keepHouse)
 	return k, nil
@@ -66,6 +69,9 @@ func Start(spec Spec, reaper *proc.Reaper) (*Keeper, error) {
 
 // Address is where the keeper listens.
 func (k *Keeper) Address() string { return k.listener.Address }
+
+// Handle is for the front that started the keeper.
+func (k *Keeper) Handle() Handle { return Handle{k.first, k.Abandon} }
 
 // Stop runs the ladder, as the stop command does.
 func (k *Keeper) Stop(why string) {
@@ -101,6 +107,7 @@ func (k *Keeper) do(change func()) {
 	}
 	k.now = k.clock.now()
 	change()
+	k.dropDeafHosts()
 	k.reportTraffic()
 	k.publish()
 	if k.outcome != nil {
@@ -117,6 +124,9 @@ func (k *Keeper) do(change func()) {
 
 func (k *Keeper) tick() {
 	k.clock.woke()
+	if pacer := k.pacer(); pacer != nil && pacer.backlog() > highWater { // the host is holding up its own answers
+		k.relay.RestartTimeouts(k.now)
+	}
 	k.route(k.relay.Tick(k.now))
 	k.perform(k.life.Tick(k.now))
 }

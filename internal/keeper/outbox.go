@@ -83,21 +83,10 @@ func (o *outbox) abort() {
 
 // awaitRoom slows a producer down to the reader's pace.
 func (o *outbox) awaitRoom() {
-	o.await(func() bool { return o.size <= highWater }, func() time.Duration { return o.patience })
-}
-
-// finish closes the sink once everything is written, or the reader has stalled.
-func (o *outbox) finish(patience time.Duration) {
-	o.update(func() { o.closing, o.moved = true, time.Now() })
-	o.await(func() bool { return o.done }, func() time.Duration { return patience })
-	o.abort()
-}
-
-func (o *outbox) await(met func() bool, patience func() time.Duration) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for !met() {
-		left := patience() - time.Since(o.moved)
+	for o.size > highWater {
+		left := o.patience - time.Since(o.moved)
 		if left <= 0 {
 			return
 		}

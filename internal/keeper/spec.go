@@ -63,7 +63,9 @@ func (s *Spec) command() proc.Command {
 }
 
 func (s *Spec) policy() lifecycle.Policy {
-	return lifecycle.Policy{Grace: s.Grace, TermGrace: s.TermGrace, Restart: !s.NoRestart, SweepPatience: s.sweepPatience()}
+	policy := lifecycle.Policy{Grace: s.Grace, TermGrace: s.TermGrace, Restart: !s.NoRestart, SweepPatience: s.sweepPatience()}
+	policy.SkipTerm = !proc.CanTerminate && policy.SweepPatience == 0 // a container takes SIGTERM on any system
+	return policy
 }
 
 func (s *Spec) relayOptions() relay.Options {

@@ -130,6 +130,13 @@ func (r *Relay) Deadline() (at time.Duration, armed bool) {
 	return at, armed
 }
 
+// RestartTimeouts is for a delay that is not the server's doing.
+func (r *Relay) RestartTimeouts(now time.Duration) {
+	for e := r.timed.Front(); e != nil; e = e.Next() {
+		e.Value.(*request).deadline = now + r.options.CallTimeout
+	}
+}
+
 // Tick acts on the deadlines that have passed.
 func (r *Relay) Tick(now time.Duration) []Effect {
 	r.now = now

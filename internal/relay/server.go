@@ -190,7 +190,7 @@ func (r *Relay) requeue(req *request) {
 // Refuse reports that no new process will come. Waiting requests fail, and so
 // will later ones. Those that the current process holds may still be answered.
 func (r *Relay) Refuse(now time.Duration, loss Loss) []Effect {
-	r.now, r.refusal = now, "the server "+loss.What+"."
+	r.now, r.refusal = now, loss.explain(".")
 	for _, req := range r.openRequests() {
 		if !req.sent {
 			r.fail(req, wire.ServerGone, loss.explain(", so this request cannot be answered."))
