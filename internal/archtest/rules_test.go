@@ -27,8 +27,8 @@ var layers = [][]string{
 	{"internal/front", "internal/runflags"},
 	{"internal/keeper"},
 	{
-		"config", "internal/container", "internal/hostfile", "internal/lifecycle", "internal/link", "internal/proc", "internal/redact",
-		"internal/relay", "internal/rudehost", "internal/sample", "internal/store", "internal/winsys", "internal/wire",
+		"config", "internal/container", "internal/hostfile", "internal/hosts", "internal/lifecycle", "internal/link", "internal/proc", "internal/redact",
+		"internal/relay", "internal/rudehost", "internal/sample", "internal/store", "internal/ui", "internal/winsys", "internal/wire",
 	},
 }
 

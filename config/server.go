@@ -1,0 +1,45 @@
+// Package config reads the MCP servers that hosts' config files describe.
+package config
+
+// Transport is how a server is reached.
+type Transport string
+
+// The transports. The empty one means Stdio if there is a Command, else HTTP.
+const (
+	Stdio Transport = "stdio"
+	// HTTP is Streamable HTTP, falling back to SSE.
+	HTTP Transport = "http"
+	// SSE is the legacy HTTP+SSE transport.
+	SSE Transport = "sse"
+)
+
+// Server is one entry of a config file, with its variables expanded. Any of its
+// values may hold a secret.
+type Server struct {
+	Name      string
+	Transport Transport
+
+	// Command and Args start a stdio server. No shell reads them.
+	Command string
+	Args    []string
+	// Env is added to the inherited environment.
+	Env map[string]string
+	// Dir is the working directory; empty means the caller's.
+	Dir string
+
+	// URL and Headers reach a remote server.
+	URL     string
+	Headers map[string]string
+
+	// Disabled is set if the user has switched the server off.
+	Disabled bool
+
+	// File is the config file that holds the entry.
+	File string
+	// Host is the program that the file belongs to, such as "cursor", or empty
+	// if its path is no host's.
+	Host string
+	// Project is set if discovery found the entry in a project's file. Whoever
+	// wrote the project chose the command or URL, so ask the user before use.
+	Project bool
+}

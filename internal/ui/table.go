@@ -1,0 +1,96 @@
+package ui
+
+import (
+	"io"
+	"strings"
+
+	"github.com/mcptend/mcptend/internal/redact"
+)
+
+const (
+	columnGap = 2
+	// minFlexible is as narrow as a column is worth showing.
+	minFlexible = 8
+)
+
+// Column describes a column of a table.
+type Column struct {
+	Title string
+	// Flex lets its cells be cut to fit the width. KeepEnd cuts their start, as suits a path.
+	Flex, KeepEnd bool
+	// Right aligns it as for numbers.
+	Right bool
+	// Style, if set, chooses the style of a cell from its text.
+	Style func(cell string) Style
+}
+
+// Table prints aligned rows under their titles, if any column has one. Every
+// cell is disarmed. It exceeds the width only if the fixed columns force that.
+func (o Output) Table(columns []Column, rows [][]string) error {
+	cells, widths := make([][]string, len(rows)+1), make([]int, len(columns))
+	for c, column := range columns {
+		cells[0] = append(cells[0], column.Title)
+		widths[c] = Width(column.Title)
+		for r, row := range rows {
+			cell := ""
+			if c < len(row) {
+				cell = redact.Line(row[c])
+			}
+			cells[r+1] = append(cells[r+1], cell)
+			widths[c] = max(widths[c], Width(cell))
+		}
+	}
+	narrow(columns, widths, o.Width)
+	var text strings.Builder
+	for r, row := range cells {
+		if r > 0 || strings.Join(row, "") != "" {
+			text.WriteString(o.row(columns, widths, row, r == 0))
+		}
+	}
+	_, err := io.WriteString(o, text.String())
+	return err
+}
+
+// narrow takes the excess from the widest of the flexible columns.
+func narrow(columns []Column, widths []int, limit int) {
+	total := -columnGap
+	for c := range widths {
+		if columns[c].Flex {
+			widths[c] = min(widths[c], max(limit, minFlexible))
+		}
+		total += widths[c] + columnGap
+	}
+	for ; total > limit; total-- {
+		widest := -1
+		for c, column := range columns {
+			if column.Flex && widths[c] > minFlexible && (widest < 0 || widths[c] >= widths[widest]) {
+				widest = c
+			}
+		}
+		if widest < 0 {
+			return
+		}
+		widths[widest]--
+	}
+}
+
+func (o Output) row(columns []Column, widths []int, cells []string, titles bool) string {
+	var line strings.Builder
+	for c, column := range columns {
+		style := Plain
+		if titles {
+			style = Dim
+		} else if column.Style != nil {
+			style = column.Style(cells[c])
+		}
+		cell := truncate(cells[c], widths[c], column.KeepEnd)
+		padding := strings.Repeat(" ", max(0, widths[c]-Width(cell)))
+		if column.Right {
+			line.WriteString(padding + o.Paint(style, cell))
+		} else {
+			line.WriteString(o.Paint(style, cell) + padding)
+		}
+		line.WriteString(strings.Repeat(" ", columnGap))
+	}
+	return strings.TrimRight(line.String(), " ") + "\n"
+}
