@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -65,7 +66,7 @@ func Prepare(command proc.Command, folder string, previous *Ref) (_ *Container, 
 		return nil, command.Args, err
 	}
 	c := &Container{flags: r.global, env: found.Env, dir: command.Dir}
-	c.ref = Ref{Engine: found.Path, Flags: redact.Args(r.global), Remove: r.remove}
+	c.ref = Ref{Engine: found.Path, Flags: masked(r.global), Remove: r.remove}
 	c.ref.Masked = !slices.Equal(c.ref.Flags, r.global)
 	var added []string
 	if r.cidFile != "" {
@@ -74,6 +75,20 @@ func Prepare(command proc.Command, folder string, previous *Ref) (_ *Container, 
 		return nil, command.Args, err
 	}
 	return c, slices.Insert(slices.Clone(command.Args), r.flagsAt, added...), nil
+}
+
+// sshLogin is an engine's address with a user's name and no password.
+var sshLogin = regexp.MustCompile(`^(-H=?|--host=|--url=)?ssh://[\w.-]+@[\w.:/-]+$`)
+
+// masked keeps an SSH login, which redact would take for a token.
+func masked(flags []string) []string {
+	safe := redact.Args(flags)
+	for i, word := range flags {
+		if sshLogin.MatchString(word) {
+			safe[i] = word
+		}
+	}
+	return safe
 }
 
 // makeFile makes only the folder, since an engine refuses a file that exists.

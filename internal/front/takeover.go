@@ -23,9 +23,9 @@ func (f *front) takeOver() error {
 	}
 	state := store.Store(f.Spec.Store)
 	// The host is likely to kill us now, so the sweep is detached if it can be.
-	sweep, err := keeper.LaunchSweep(f.Program, state, &f.record)
+	sweep, err := keeper.LaunchSweep(f.Program, state, &f.record, &f.Spec)
 	if err != nil {
-		keeper.TakeOver(state, f.record)
+		keeper.TakeOver(state, f.record, &f.Spec)
 		return ErrKeeperKilled
 	}
 	defer sweep.Close()

@@ -97,12 +97,12 @@ func (k *Keeper) signalContainer(s *server, step lifecycle.Step) {
 }
 
 // adoptContainer returns nil if a killed keeper left no container that we can
-// reach. Spec is that of the keeper that asks, if any.
+// reach. Spec is that of whoever asks, if any.
 func adoptContainer(record *store.Record, spec *Spec, client processes, log func(store.Event)) *ward {
 	if record.Container == nil || record.Container.Ended {
 		return nil
 	}
-	// A front has its server's environment. Another server's run can only lend its own.
+	// A record has no environment, so another server's run can only lend its own.
 	command := proc.Command{Env: os.Environ(), Dir: record.Dir}
 	if spec != nil && spec.key() == record.Key {
 		command = spec.command()

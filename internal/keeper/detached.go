@@ -25,6 +25,8 @@ type order struct {
 	Confined bool          `json:"confined,omitempty"`
 	Store    Raw           `json:"store,omitempty"`
 	Orphan   *store.Record `json:"orphan,omitempty"` // nil for all that the store knows
+	// Lost is the orphan's spec, which has what its record may not hold.
+	Lost *Spec `json:"lost,omitempty"`
 }
 
 // receipt is its answer on stdout.
@@ -58,8 +60,8 @@ func Launch(program string, spec Spec) (Handle, error) {
 
 // LaunchSweep has a detached process finish a killed keeper's job, or with no
 // record that of every killed keeper. Done reaches EOF when that has been done.
-func LaunchSweep(program string, state store.Store, orphan *store.Record) (done io.ReadCloser, _ error) {
-	orders, receipts, err := detach(program, "sweep", order{Store: Raw(state), Orphan: orphan})
+func LaunchSweep(program string, state store.Store, orphan *store.Record, lost *Spec) (done io.ReadCloser, _ error) {
+	orders, receipts, err := detach(program, "sweep", order{Store: Raw(state), Orphan: orphan, Lost: lost})
 	if err != nil {
 		return nil, err
 	}
@@ -106,9 +108,9 @@ func Serve() error {
 	case o.Spec != nil:
 		err = keep(o, signals)
 	case o.Orphan != nil:
-		TakeOver(store.Store(o.Store), *o.Orphan)
+		TakeOver(store.Store(o.Store), *o.Orphan, o.Lost)
 	default:
-		sweepOrphans(store.Store(o.Store))
+		sweepOrphans(store.Store(o.Store), nil)
 	}
 	if err != nil {
 		_ = json.NewEncoder(os.Stdout).Encode(receipt{Error: err.Error()}) // nobody else could be told

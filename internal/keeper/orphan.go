@@ -18,15 +18,13 @@ const (
 )
 
 func (k *Keeper) keepHouse() {
-	sweepOrphansFor(k.store, &k.spec)
+	sweepOrphans(k.store, &k.spec)
 	k.store.Prune(time.Now())
 }
 
 // sweepOrphans finishes the job of each keeper that was killed with its front.
-func sweepOrphans(state store.Store) { sweepOrphansFor(state, nil) }
-
-// sweepOrphansFor lends a spec to the orphans that ran the same command.
-func sweepOrphansFor(state store.Store, spec *Spec) {
+// It lends the spec, if there is one, to those that ran the same command.
+func sweepOrphans(state store.Store, spec *Spec) {
 	var sweeps sync.WaitGroup
 	for _, orphan := range state.Orphans() {
 		sweeps.Go(func() {
@@ -44,12 +42,12 @@ func sweepOrphansFor(state store.Store, spec *Spec) {
 
 // TakeOver finishes the job of a keeper that has just been killed, from the
 // last record that it sent. It needs no state folder.
-func TakeOver(state store.Store, record store.Record) {
+func TakeOver(state store.Store, record store.Record, spec *Spec) {
 	journal, stored := state.Claim(&record)
 	if record.Tree.Main.PID == 0 { // it was killed before it could tell us
 		record = stored
 	}
-	bury(journal, record, nil, record.Grace-stoppingFor(&record))
+	bury(journal, record, spec, record.Grace-stoppingFor(&record))
 }
 
 // bury runs what is left of the ladder: the keeper's death closed stdin.
