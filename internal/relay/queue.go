@@ -43,7 +43,7 @@ func (r *Relay) admit(h *host, m *wire.Message, batch *wire.Packet) {
 func (r *Relay) obstacle(m *wire.Message) (wire.Code, string) {
 	switch {
 	case r.refusal != "":
-		return wire.ServerGone, r.refusal
+		return wire.NoServer, r.refusal
 	case r.congested() || len(r.queue) >= maxOpen || r.queuedBytes >= r.options.Backlog():
 		return wire.Overloaded, "too much input is already waiting for the server. Try again later."
 	case m.Kind == wire.Request && r.open.Len() >= maxOpen:

@@ -27,6 +27,7 @@ type request struct {
 	cancelSent        bool
 
 	resent   bool     // an earlier process had it too
+	lapsed   bool     // its host went on without it, and may or may not take an answer
 	retried  bool     // it has used up its one retry
 	progress *float64 // the last value that the host saw
 
@@ -93,7 +94,7 @@ func (r *Relay) closeRequest(req *request) {
 
 // recall takes a request off the process's account.
 func (r *Relay) recall(req *request) {
-	if req.isCall() {
+	if req.isCall() && !req.lapsed {
 		r.server.calls--
 	}
 	if req.item != nil {

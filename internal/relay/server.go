@@ -106,7 +106,7 @@ func (r *Relay) Examine(unread int64) Circumstances {
 	calledTool := false
 	for _, req := range r.openRequests() {
 		c.Busy = c.Busy || !s.served && !req.listening() && !req.listen.ended
-		if s.received(req, unread) && req.isCall() {
+		if s.received(req, unread) && !req.lapsed && req.isCall() {
 			c.Busy, c.Probed = true, c.Probed || r.isProbe(req)
 			calledTool = calledTool || req.method == wire.CallTool
 		}
@@ -164,7 +164,7 @@ func (r *Relay) Lost(now time.Duration, loss Loss) []Effect {
 func (r *Relay) settle(req *request, loss Loss) {
 	received := r.server.received(req, loss.Unread)
 	switch {
-	case req.listen.ended:
+	case req.listen.ended || req.lapsed:
 		r.closeRequest(req)
 	case req.item != nil && (!received || req.listening() || req.isHarmless() && loss.Blameless):
 		r.requeue(req)
@@ -193,7 +193,7 @@ func (r *Relay) Refuse(now time.Duration, loss Loss) []Effect {
 	r.now, r.refusal = now, loss.explain(".")
 	for _, req := range r.openRequests() {
 		if !req.sent {
-			r.fail(req, wire.ServerGone, loss.explain(", so this request cannot be answered."))
+			r.fail(req, wire.NoServer, loss.explain(", so this request cannot be answered."))
 		}
 	}
 	r.queue, r.queuedBytes = nil, 0

@@ -50,6 +50,7 @@ func (r *Relay) learn(req *request, answer *wire.Message) {
 	switch params := req.item.message.Params; req.method {
 	case wire.Initialize:
 		r.session.hello, r.session.welcome = append(wire.Value{}, params...), answer.Result
+		r.lapseProbes(req)
 	case wire.SetLevel:
 		r.session.level = params
 	case wire.Subscribe:
@@ -60,6 +61,17 @@ func (r *Relay) learn(req *request, answer *wire.Message) {
 		delete(req.host.subscribed, params.Get("uri").Text())
 	default:
 		r.rememberList(&req.item.message, answer.Result)
+	}
+}
+
+// lapseProbes gives up on what the server ignored before a handshake. Nobody
+// cancels those, and they must not count as calls or be sent again.
+func (r *Relay) lapseProbes(hello *request) {
+	for e := hello.inOpen.Prev(); e != nil; e = e.Prev() {
+		if req := e.Value.(*request); req.sent && !req.lapsed && (req.method == wire.Discover || req.method == wire.Ping) {
+			req.lapsed = true
+			r.server.calls--
+		}
 	}
 }
 

@@ -44,6 +44,7 @@ const (
 	TooLarge   Code = -31003
 	Overloaded Code = -31004
 	Malformed  Code = -31005
+	NoServer   Code = -31006
 )
 
 // Member is a name and its value. One with no value is left out of its object.
