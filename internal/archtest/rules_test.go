@@ -23,12 +23,12 @@ var layers = [][]string{
 	{"cmd/mcptend"},
 	{"internal/cli"},
 	{"internal/demo", "internal/doctor", "internal/shell", "internal/wrap"},
-	{".", "internal/remote"},
+	{".", "internal/capture", "internal/remote"},
 	{"internal/front", "internal/runflags"},
 	{"internal/keeper"},
 	{
 		"config", "internal/container", "internal/hostfile", "internal/hosts", "internal/lifecycle", "internal/link", "internal/proc", "internal/redact",
-		"internal/relay", "internal/rudehost", "internal/sample", "internal/store", "internal/ui", "internal/winsys", "internal/wire",
+		"internal/relay", "internal/rudehost", "internal/sample", "internal/store", "internal/ui", "internal/version", "internal/winsys", "internal/wire",
 	},
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcptend/mcptend/internal/keeper"
 	"github.com/mcptend/mcptend/internal/redact"
+	"github.com/mcptend/mcptend/internal/version"
 )
 
 const (
@@ -72,7 +73,7 @@ func newRoot() *cobra.Command {
 crash costs one call, every stop is graceful and nothing is left running.`,
 		Example: `  mcptend demo
   mcptend run -- npx -y @modelcontextprotocol/server-everything`,
-		Version:       version(),
+		Version:       version.String(),
 		Args:          knownCommand,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		SilenceErrors: true,

@@ -14,6 +14,11 @@ func (k *Keeper) command(conn *link.Conn, opening link.Message) {
 			k.log(store.Event{Kind: store.KindCommand, Text: "a successor is waiting, and this server ignored EOF last time"})
 			k.perform(k.life.Hurry(k.now))
 		})
+	case link.Restart:
+		k.do(func() {
+			k.log(store.Event{Kind: store.KindCommand, Text: "asked to restart"})
+			k.perform(k.life.Replace(k.now))
+		})
 	default:
 		_ = conn.Send(link.Message{Kind: link.Refused, Reason: "this keeper is of an older build, which lacks that command"})
 	}

@@ -120,7 +120,8 @@ func (k *Keeper) noise(text []byte) {
 	k.log(store.Event{Kind: store.KindNoise, Text: clip(text, maxLoggedLine)})
 	k.toStderr([]byte(clip(text, maxStderrQueued) + "\n"))
 	if k.server != nil && !k.server.spoke {
-		k.server.stderrTail.noise = keepTail(keepTail(k.server.stderrTail.noise, text), lineEnd)
+		k.server.noiseTail.Add(text)
+		k.server.noiseTail.Add(lineEnd)
 	}
 }
 

@@ -70,12 +70,15 @@ func (k *Keeper) route(effects []relay.Effect) {
 	}
 }
 
-func (k *Keeper) broke(fault string) { k.perform(k.life.Broke(k.now, fault)) }
+func (k *Keeper) broke(fault string) {
+	k.server.probed = k.server.probed || k.relay.Examine(0).Probed // the relay is about to forget
+	k.perform(k.life.Broke(k.now, fault))
+}
 
 func (k *Keeper) settle(e lifecycle.Settle) {
 	loss := lossOf(e.Ending)
 	if loss.Blameless = e.Blameless; k.server != nil {
-		loss.Stderr, loss.Unread = k.server.stderrTail.String(), k.server.cutInput()
+		loss.Stderr, loss.Unread = k.server.lastWords(), k.server.cutInput()
 	}
 	k.route(k.relay.Lost(k.now, loss))
 	if k.life.Leaving() {

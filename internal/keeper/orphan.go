@@ -50,10 +50,15 @@ func TakeOver(state store.Store, record store.Record, spec *Spec) {
 	bury(journal, record, spec, record.Grace-stoppingFor(&record))
 }
 
+// LostEnding is the ending of a server whose keeper was killed.
+func LostEnding() *lifecycle.Ending {
+	return &lifecycle.Ending{Kind: lifecycle.Lost, Step: lifecycle.StepEOF, ExitCode: -1, Cause: "lost its keeper, which was killed"}
+}
+
 // bury runs what is left of the ladder: the keeper's death closed stdin.
 func bury(journal *store.Journal, record store.Record, spec *Spec, grace time.Duration) {
 	defer journal.Close()
-	ending := lifecycle.Ending{Kind: lifecycle.Lost, Step: lifecycle.StepEOF, ExitCode: -1, Cause: "lost its keeper, which was killed"}
+	ending := *LostEnding()
 	record.Ending, record.Ended = &ending, time.Now()
 	record.State, record.Stopping = lifecycle.Stopping, time.Now()
 	_ = journal.Save(&record) // the sweep matters more than its record

@@ -21,7 +21,9 @@ type server struct {
 	stdout, stderr *output
 	gone           chan struct{} // closed when the main process has exited
 
-	stderrTail tail
+	stderrTail Tail
+	noiseTail  Tail  // until it speaks
+	probed     bool  // it broke while it held the opening probe
 	sent       int64 // bytes put in stdin
 	spoke      bool
 	exited     bool // lifecycle has been told
@@ -90,8 +92,8 @@ func (k *Keeper) awaitExit(s *server) {
 		s.exited = true
 		was := k.relay.Examine(s.cutInput())
 		k.perform(k.life.Exited(k.now, lifecycle.Exit{
-			Code: status.Code, Signal: status.Signal, Stderr: s.stderrTail.String(),
-			Busy: was.Busy, Probed: was.Probed, Doomed: was.Doomed,
+			Code: status.Code, Signal: status.Signal, Stderr: s.lastWords(),
+			Busy: was.Busy, Probed: was.Probed || s.probed, Doomed: was.Doomed,
 			Overlapping: !s.spoke && len(k.predecessors()) > 0,
 		}))
 	})

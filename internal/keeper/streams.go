@@ -3,7 +3,6 @@ package keeper
 import (
 	"bytes"
 	"io"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -62,7 +61,7 @@ func (k *Keeper) hear(s *server, pieces []wire.Line) {
 	for _, piece := range pieces {
 		spoke := piece.Fault == wire.Sound || piece.Outline.Kind != wire.Invalid
 		if spoke && !s.spoke && !s.exited {
-			s.spoke, s.stderrTail.noise = true, nil
+			s.spoke, s.noiseTail = true, nil
 			k.life.Spoke(k.now)
 			k.log(store.Event{Kind: store.KindConnected, Text: "the server sent its first message"})
 			k.observe(s)
@@ -91,7 +90,7 @@ func (k *Keeper) readStderr(s *server) {
 		chunk := bytes.Clone(buffer[:n])
 		k.do(func() {
 			k.toStderr(chunk)
-			s.stderrTail.stderr = keepTail(s.stderrTail.stderr, chunk)
+			s.stderrTail.Add(chunk)
 			partial = k.logStderr(append(partial, chunk...), err != nil)
 		})
 		if err != nil {
@@ -111,31 +110,6 @@ func (k *Keeper) logStderr(text []byte, last bool) []byte {
 		text = rest
 	}
 	return nil
-}
-
-const (
-	maxTail      = 2 << 10
-	maxTailLines = 10
-)
-
-// tail is the end of what a process printed.
-type tail struct {
-	stderr []byte
-	noise  []byte // stdout, until it speaks: a server that cannot start may say why there
-}
-
-func keepTail(kept, text []byte) []byte {
-	kept = append(kept, text[max(0, len(text)-maxTail):]...)
-	return kept[max(0, len(kept)-maxTail):]
-}
-
-func (t tail) String() string {
-	text := bytes.TrimSpace(t.stderr)
-	if len(text) == 0 {
-		text = bytes.TrimSpace(t.noise)
-	}
-	lines := strings.Split(strings.ToValidUTF8(string(text), "\uFFFD"), "\n")
-	return strings.Join(lines[max(0, len(lines)-maxTailLines):], "\n")
 }
 
 // input is a process's stdin. It keeps count of what the process can have read.

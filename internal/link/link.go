@@ -27,11 +27,12 @@ type Kind string
 
 // What opens a connection.
 const (
-	Attach Kind = "attach" // a host's control channel
-	Stdin  Kind = "stdin"
-	Stdout Kind = "stdout"
-	Stderr Kind = "stderr"
-	Hurry  Kind = "hurry" // a successor waits, and the server ignores EOF
+	Attach  Kind = "attach" // a host's control channel
+	Stdin   Kind = "stdin"
+	Stdout  Kind = "stdout"
+	Stderr  Kind = "stderr"
+	Restart Kind = "restart" // replace the process
+	Hurry   Kind = "hurry"   // a successor waits, and the server ignores EOF
 )
 
 // What a front tells its keeper.

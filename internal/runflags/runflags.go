@@ -4,6 +4,7 @@ package runflags
 import (
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -20,7 +21,7 @@ const (
 	maxName     = 200
 	maxDuration = 30 * 24 * time.Hour
 	minMessage  = 1 << 10
-	maxMessage  = 1 << 30
+	MaxMessage  = 1 << 30
 )
 
 // Options is what the flags say.
@@ -45,6 +46,18 @@ func Bind(flags *pflag.FlagSet) *Options {
 	flags.BoolVar(&o.Trace, "trace", false, "log every message, bodies included")
 	flags.BoolVar(&o.Wait, "wait", false, "after a signal, stay until the server has gone")
 	return o
+}
+
+// Parse reads flags that come with no command.
+func Parse(args []string) (Options, error) {
+	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	options := Bind(flags)
+	err := flags.Parse(args)
+	if err == nil && flags.NArg() > 0 {
+		err = fmt.Errorf("%q is not a flag of mcptend run", flags.Arg(0))
+	}
+	return *options, err
 }
 
 type name struct{ value *string }
@@ -119,7 +132,7 @@ func (s size) Set(text string) error {
 	unit := strings.TrimLeft(text, "0123456789.")
 	number, err := strconv.ParseFloat(strings.TrimSuffix(text, unit), 64)
 	bytes := number * units[strings.ToLower(strings.TrimSpace(unit))]
-	if err != nil || bytes < minMessage || bytes > maxMessage {
+	if err != nil || bytes < minMessage || bytes > MaxMessage {
 		return errors.New("want a size from 1KiB to 1GiB, such as 512KiB or 64MiB")
 	}
 	*s.value = int(bytes)

@@ -1,0 +1,54 @@
+package mcptend
+
+import (
+	"errors"
+	"os/exec"
+)
+
+// Errors to test for with [errors.Is].
+var (
+	// ErrOutcomeUnknown marks a request that reached a server which then ended,
+	// or whose connection was lost. It may have had its effect, and was not repeated.
+	ErrOutcomeUnknown = errors.New("the outcome of the request is unknown")
+	// ErrUnauthorized marks a remote server's 401 or 403, which is not retried.
+	ErrUnauthorized = errors.New("the server refused the credentials")
+	// ErrNotApproved is why a Host fails a server whose Project field is set.
+	ErrNotApproved = errors.New("it comes from a project's file; ask the user, and then clear its Project field")
+	// ErrUnknownServer marks a name that a Host was not given.
+	ErrUnknownServer = errors.New("no such server")
+	// ErrClosed marks the use of a Host after Close.
+	ErrClosed = errors.New("the host is closed")
+)
+
+// ServerError is a failure of a server as a whole, rather than of one tool.
+type ServerError struct {
+	Server string
+	// Ending is set if the cause is that its process ended.
+	Ending *Ending
+	Err    error
+}
+
+func (e *ServerError) Error() string { return e.Server + ": " + e.Err.Error() }
+
+func (e *ServerError) Unwrap() error { return e.Err }
+
+// marked is an error that also matches a sentinel, with no change to its text.
+type marked struct {
+	error
+	mark error
+}
+
+func (m marked) Unwrap() []error { return []error{m.error, m.mark} }
+
+// endingError explains a server by how it ended.
+func endingError(server string, ending *Ending) *ServerError {
+	text := "the server " + ending.Describe()
+	if ending.Kind == Requested {
+		text = "the server was stopped"
+	}
+	err := errors.New(text)
+	if ending.ExitCode == 127 && ending.Cause != "" {
+		err = marked{err, exec.ErrNotFound}
+	}
+	return &ServerError{server, ending, err}
+}

@@ -1,0 +1,99 @@
+package mcptend
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcptend/mcptend/internal/keeper"
+	"github.com/mcptend/mcptend/internal/runflags"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+// liveLocal leaves restarts and the ladder to the keeper, and mirrors its record.
+func (r *run) liveLocal(ctx context.Context) {
+	settings, command, err := runflags.Entry(r.config)
+	if err != nil {
+		r.fail(err)
+		return
+	}
+	command.Dir = directory(command.Dir)
+	var stderr stderrTail
+	reported := Pending // by the keeper
+	mirror := func(status *Status) {
+		// Having spoken is not yet having a session, and the end is told below.
+		if status.State != Failed && reported != Failed && reported != Stopped && (r.session != nil || reported == Stopping) {
+			status.State = reported
+		}
+	}
+	k := keep(settings, command, r.host.Binary, &stderr, func(record store.Record) {
+		r.update(func(status *Status) {
+			reported, status.PID, status.Restarts = record.State, record.PID, r.restarts+record.Restarts
+			if record.Ending != nil {
+				status.Ending = record.Ending
+			}
+			mirror(status)
+		})
+	})
+	defer context.AfterFunc(ctx, k.stop)()
+
+	session, err := r.open(ctx, k)
+	switch {
+	case err == nil:
+		r.update(func(status *Status) {
+			r.session, r.settled = session, true
+			mirror(status)
+		})
+	case ctx.Err() == nil && !isEnding(err): // it runs, but is of no use
+		r.update(func(status *Status) { status.Stderr = stderr.String() })
+		r.fail(err)
+	}
+	if err != nil {
+		k.stop()
+	}
+	<-k.done
+	if ending := k.err.Ending; ending == nil || ending.IsFailure() && (ending.Kind == Lost || k.failed()) {
+		r.update(func(status *Status) {
+			if status.Ending = ending; ending != nil {
+				status.Stderr = ending.Stderr
+			}
+		})
+		r.fail(k.err)
+	}
+}
+
+func (r *run) open(ctx context.Context, k *kept) (*mcp.ClientSession, error) {
+	starting, cancel := r.host.startContext(ctx)
+	defer cancel()
+	session, err := r.client.Connect(starting, k, nil)
+	if err != nil && starting.Err() != nil {
+		err = context.Cause(starting)
+	}
+	return session, err
+}
+
+func isEnding(err error) bool {
+	failure, ok := errors.AsType[*ServerError](err)
+	return ok && failure.Ending != nil
+}
+
+// stderrTail keeps the end of a stream.
+type stderrTail struct {
+	mu   sync.Mutex
+	tail keeper.Tail
+}
+
+func (t *stderrTail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.tail.Add(p)
+	return len(p), nil
+}
+
+func (t *stderrTail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.tail.String()
+}
