@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"runtime"
 	"sync"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 type pipe struct {
 	name    string
 	closing windows.Handle // an event
+
+	closeOnce sync.Once // a closed handle's number is soon another's
 
 	mu      sync.Mutex // held while accepting
 	waiting windows.Handle
@@ -62,6 +65,9 @@ func (p *pipe) awaitCaller() error {
 	}
 	defer windows.Close(event)
 	operation := &windows.Overlapped{HEvent: event}
+	var pinner runtime.Pinner // the system writes to it later, and a stack can move
+	pinner.Pin(operation)
+	defer pinner.Unpin()
 	err = windows.ConnectNamedPipe(p.waiting, operation)
 	if errors.Is(err, windows.ERROR_IO_PENDING) {
 		if first, _ := windows.WaitForMultipleObjects([]windows.Handle{event, p.closing}, false, windows.INFINITE); first != windows.WAIT_OBJECT_0 {
@@ -78,12 +84,15 @@ func (p *pipe) awaitCaller() error {
 	return err
 }
 
-func (p *pipe) Close() error {
-	err := windows.SetEvent(p.closing)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.closed = true
-	return errors.Join(err, windows.Close(p.waiting), windows.Close(p.closing))
+func (p *pipe) Close() (err error) {
+	p.closeOnce.Do(func() {
+		err = windows.SetEvent(p.closing)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.closed = true
+		err = errors.Join(err, windows.Close(p.waiting), windows.Close(p.closing))
+	})
+	return err
 }
 
 // Remove has nothing to do, since a pipe's name goes with its last handle.

@@ -57,18 +57,18 @@ func batchQuote(arg string) string {
 		shellQuoted, programQuoted, backslashes = !shellQuoted, !programQuoted, 0
 	}
 	toggle()
-	for _, c := range arg {
+	for _, c := range []byte(arg) { // as runes, a lone surrogate would be replaced
 		switch {
 		case c == '"':
 			out.WriteString(strings.Repeat(`\`, backslashes+1))
 			shellQuoted = !shellQuoted
-		case strings.ContainsRune(batchSpecials, c) && !shellQuoted, (c == ' ' || c == '\t') && !programQuoted:
+		case strings.IndexByte(batchSpecials, c) >= 0 && !shellQuoted, (c == ' ' || c == '\t') && !programQuoted:
 			toggle()
 		}
 		if backslashes++; c != '\\' {
 			backslashes = 0
 		}
-		out.WriteRune(c)
+		out.WriteByte(c)
 	}
 	if programQuoted {
 		toggle()

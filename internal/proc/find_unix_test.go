@@ -101,6 +101,9 @@ func TestProcArgsOfMacOS(t *testing.T) {
 	if !slices.Equal(args, []string{"x", "", "A=arg"}) || !slices.Equal(env, []string{"B=c"}) {
 		t.Errorf("got %q and %q", args, env)
 	}
+	if _, env := splitProcArgs([]byte("\x02\x00\x00\x00/bin/node\x00npm exec\x00\x00\x00\x00\x00B=c\x00\x00")); !slices.Equal(env, []string{"B=c"}) {
+		t.Errorf("after a title: got %q", env)
+	}
 	if args, env := splitProcArgs([]byte("\xff\x00\x00\x00/bin/x\x00cut")); len(args) != 1 || len(env) != 0 {
 		t.Errorf("cut short: got %q and %q", args, env)
 	}

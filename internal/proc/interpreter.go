@@ -21,7 +21,8 @@ func interpreters(script string) []string {
 }
 
 func interpretersIn(head string) (names []string) {
-	if strings.Contains(head, `SET "_prog=node"`) { // a batch file that npm wrote
+	// A batch file that npm wrote, or npx.cmd, which goes on to run such a one.
+	if strings.Contains(head, `SET "_prog=node"`) || strings.Contains(head, `SET "NODE_EXE=node"`) {
 		return []string{"node"}
 	}
 	line, _, _ := strings.Cut(head, "\n")

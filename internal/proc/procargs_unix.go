@@ -19,6 +19,9 @@ func splitProcArgs(raw []byte) (args, env []string) {
 	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
 	count := min(int(binary.LittleEndian.Uint32(raw)), len(words))
 	args, env = words[:count], words[count:]
+	for len(env) > 0 && env[0] == "" { // left by a program that set a shorter title, as npm does
+		env = env[1:]
+	}
 	if end := slices.Index(env, ""); end >= 0 {
 		env = env[:end]
 	}

@@ -88,23 +88,18 @@ func spawn(path string, command Command, stdio []*os.File, ref Ref, _ *Reaper) (
 	return main, tree, nil
 }
 
-var resumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
-
 func (t *Tree) enrol(process windows.Handle, pid int) (err error) {
 	t.ref.Main = infoOf(process, pid).ID
 	if !t.ref.MainOnly {
-		if t.job, err = newJob(); err == nil {
+		// No member can leave it, and all end with it, however this process ends.
+		if t.job, err = winsys.NewJob(windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE); err == nil {
 			err = windows.AssignProcessToJobObject(t.job, process)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	// os.StartProcess has closed the thread's handle, which ResumeThread needs.
-	if status, _, _ := resumeProcess.Call(uintptr(process)); status != 0 {
-		return windows.NTStatus(status)
-	}
-	return nil
+	return winsys.Resume(process)
 }
 
 // viaShell returns the program and the command line that run a batch file.

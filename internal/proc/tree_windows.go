@@ -1,13 +1,13 @@
 package proc
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/mcptend/mcptend/internal/winsys"
 )
 
 // CanTerminate is false: no gentle signal reaches a process with no window, so
@@ -37,23 +37,6 @@ func Adopt(ref Ref) *Tree {
 	return &Tree{ref: ref}
 }
 
-// newJob returns a job that no member can leave, and that ends its members
-// when the last handle to it closes, however this process ends.
-func newJob() (windows.Handle, error) {
-	job, err := windows.CreateJobObject(nil, nil)
-	if err != nil {
-		return 0, err
-	}
-	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
-	if err != nil {
-		windows.Close(job)
-		return 0, err
-	}
-	return job, nil
-}
-
 // Ref returns what Adopt needs.
 func (t *Tree) Ref() Ref { return t.ref }
 
@@ -70,25 +53,13 @@ func (t *Tree) Members() (members []Info) {
 		}
 		return nil
 	}
-	for _, pid := range jobPIDs(t.job) {
+	for _, pid := range winsys.JobPIDs(t.job) {
 		// The system's console host is not the server's doing, and goes by itself.
 		if info, ok := inspect(int(pid)); ok && !info.dead && !strings.EqualFold(info.Name, "conhost.exe") {
 			members = append(members, info)
 		}
 	}
 	return members
-}
-
-func jobPIDs(job windows.Handle) []uintptr {
-	list := new(struct {
-		assigned, listed uint32
-		pids             [4096]uintptr // any more still end with the job
-	})
-	err := windows.QueryInformationJobObject(job, windows.JobObjectBasicProcessIdList, uintptr(unsafe.Pointer(list)), uint32(unsafe.Sizeof(*list)), nil)
-	if err != nil && !errors.Is(err, windows.ERROR_MORE_DATA) {
-		return nil
-	}
-	return list.pids[:list.listed]
 }
 
 // Signal ends the tree if force is Kill, and returns the members that had not
