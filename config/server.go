@@ -1,8 +1,9 @@
-// Package config reads the MCP servers that hosts' config files describe.
 package config
 
-// Transport is how a server is reached.
-type Transport string
+import "github.com/mcptend/mcptend/internal/hosts"
+
+// Transport is a string that says how a server is reached.
+type Transport = hosts.Transport
 
 // The transports. The empty one means Stdio if there is a Command, else HTTP.
 const (

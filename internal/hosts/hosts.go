@@ -1,0 +1,143 @@
+// Package hosts knows where each MCP host keeps its config, and what an entry
+// there means. What differs between hosts is a row of the table in All.
+package hosts
+
+import "path/filepath"
+
+// Host is a program that starts MCP servers.
+type Host struct {
+	// ID is its name in flags and JSON, and Title its name in a sentence. Both
+	// are empty for a file that is no known host's.
+	ID, Title string
+
+	key string // holds the servers
+	// user and managed are patterns for Machine.paths; project paths are relative
+	// to a project's folder. Each list has the strongest file first.
+	user, project, managed []string
+	// ownNames end a path that is this host's, wherever it is.
+	ownNames []string
+
+	variables syntax
+	off       offSwitch
+	// offLists finds the servers that are switched off outside their entries.
+	offLists func(*Catalog) func(*Entry) bool
+
+	merges          bool // entries of one name merge key by key, instead of the strongest winning
+	exclusive       bool // a managed file replaces all others
+	localScope      bool // the user's file has servers for each project too
+	bare            bool // a file may be just the servers, with no key above them
+	extensions      bool // an entry with no command or URL is an editor extension
+	defaultsToSSE   bool
+	appendsPath     bool
+	projectVariable string // tells a server its project's folder
+}
+
+// offSwitch is a set of the ways in which an entry can be switched off.
+type offSwitch uint8
+
+const (
+	enabledFalse offSwitch = 1 << iota
+	disabledTrue
+)
+
+// All returns the hosts, in the order in which they win a name.
+func All() []*Host {
+	return []*Host{{
+		ID: "claude-code", Title: "Claude Code", key: "mcpServers",
+		user: []string{"$CLAUDE_CONFIG_DIR/.claude.json|~/.claude.json"}, project: []string{".mcp.json"},
+		managed: []string{
+			"linux:/etc/claude-code/managed-mcp.json",
+			"darwin:/Library/Application Support/ClaudeCode/managed-mcp.json",
+			"windows:$ProgramFiles/ClaudeCode/managed-mcp.json",
+		},
+		ownNames:  []string{".claude.json", "managed-mcp.json"},
+		variables: braced, offLists: claudeOffLists,
+		exclusive: true, localScope: true, bare: true, projectVariable: "CLAUDE_PROJECT_DIR",
+	}, {
+		ID: "claude-desktop", Title: "Claude Desktop", key: "mcpServers",
+		user: []string{
+			"windows:$LOCALAPPDATA/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json",
+			"APP/Claude/claude_desktop_config.json",
+		},
+		ownNames: []string{"claude_desktop_config.json"},
+	}, {
+		ID: "cursor", Title: "Cursor", key: "mcpServers",
+		user: []string{"~/.cursor/mcp.json"}, project: []string{".cursor/mcp.json"},
+		variables: envColon | editor,
+	}, {
+		ID: "vscode", Title: "VS Code", key: "servers",
+		user: []string{"APP/Code/User/mcp.json", "APP/Code/User/profiles/*/mcp.json"}, project: []string{".vscode/mcp.json"},
+		ownNames:  []string{"Code/User/mcp.json", "Code - Insiders/User/mcp.json"},
+		variables: envColon | editor | inputs | tilde, appendsPath: true,
+	}, {
+		ID: "codex", Title: "Codex", key: "mcp_servers",
+		user: []string{"$CODEX_HOME/config.toml|~/.codex/config.toml"}, project: []string{".codex/config.toml"},
+		off: enabledFalse, merges: true,
+	}, {
+		ID: "gemini", Title: "Gemini CLI", key: "mcpServers",
+		user: []string{"~/.gemini/settings.json"}, project: []string{".gemini/settings.json"},
+		managed: []string{
+			"linux:/etc/gemini-cli/settings.json",
+			"darwin:/Library/Application Support/GeminiCli/settings.json",
+			"windows:$ProgramData/gemini-cli/settings.json",
+		},
+		variables: braced | dollar | percent, offLists: geminiOffLists,
+	}, {
+		ID: "opencode", Title: "opencode", key: "mcp",
+		user:      []string{"$OPENCODE_CONFIG", "~/.config/opencode/opencode.jsonc", "~/.config/opencode/opencode.json"},
+		project:   []string{".opencode/opencode.jsonc", ".opencode/opencode.json", "opencode.jsonc", "opencode.json"},
+		variables: curly, off: enabledFalse, merges: true,
+	}, {
+		ID: "zed", Title: "Zed", key: "context_servers",
+		user:    []string{"windows:APP/Zed/settings.json", "linux:APP/zed/settings.json", "~/.config/zed/settings.json"},
+		project: []string{".zed/settings.json"}, ownNames: []string{"zed/settings.json"},
+		off: enabledFalse, extensions: true,
+	}, {
+		ID: "windsurf", Title: "Windsurf", key: "mcpServers",
+		user:      []string{"~/.codeium/windsurf/mcp_config.json", "~/.codeium/mcp_config.json"},
+		ownNames:  []string{"windsurf/mcp_config.json", ".codeium/mcp_config.json"},
+		variables: envColon, off: disabledTrue,
+	}, {
+		ID: "cline", Title: "Cline", key: "mcpServers",
+		user: []string{
+			"$CLINE_MCP_SETTINGS_PATH|~/.cline/data/settings/cline_mcp_settings.json",
+			"APP/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
+		},
+		ownNames:  []string{"cline_mcp_settings.json"},
+		variables: envColon | keepsUnset, off: disabledTrue, defaultsToSSE: true,
+	}}
+}
+
+// anyHost reads a file whose path says nothing.
+func anyHost() *Host {
+	return &Host{variables: braced | envColon, off: enabledFalse | disabledTrue, localScope: true, bare: true}
+}
+
+// Scope is whose a file or an entry is. A lower one wins a name.
+type Scope int
+
+// The scopes.
+const (
+	Managed Scope = iota // an administrator's
+	Local                // the user's, for one project
+	Project              // in a project's folder, and so written by anyone
+	User
+)
+
+func (s Scope) String() string { return [...]string{"managed", "local", "project", "user"}[s] }
+
+// Source is a config file.
+type Source struct {
+	// Path is absolute.
+	Path  string
+	Host  *Host
+	Scope Scope
+	// Folder is the project's, for a project's file.
+	Folder string
+	// Named is set if the user chose the file, and not if discovery found it.
+	Named bool
+}
+
+func (h *Host) projectSource(folder, relative string) Source {
+	return Source{Path: filepath.Join(folder, relative), Host: h, Scope: Project, Folder: folder}
+}

@@ -1,0 +1,195 @@
+package hosts
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Machine is what the files' places and the variables' values depend on.
+type Machine struct {
+	// OS is a value of GOOS.
+	OS   string
+	Home string
+	// Dir is the absolute path of the folder that the user works in.
+	Dir       string
+	LookupEnv func(name string) (string, bool)
+	// SystemRoot stands in front of paths such as /etc.
+	SystemRoot string
+}
+
+// Here describes this machine, as seen from a folder; "" is the current one.
+func Here(dir string) (Machine, error) {
+	home, _ := os.UserHomeDir() // without one, there are still a project's files
+	dir, err := filepath.Abs(dir)
+	return Machine{OS: runtime.GOOS, Home: home, Dir: dir, LookupEnv: os.LookupEnv}, err
+}
+
+func (m Machine) getenv(name string) string {
+	value, _ := m.LookupEnv(name)
+	return value
+}
+
+func (m Machine) abs(path string) string { return within(m.Dir, path) }
+
+func within(folder, path string) string {
+	if filepath.IsAbs(path) || path != "" && os.IsPathSeparator(path[0]) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(folder, path)
+}
+
+// paths expands patterns. One may start with "OS:", and then with ~, APP or
+// $VARIABLE; may have one folder that is *; and may give fallbacks after "|".
+func (m Machine) paths(patterns ...string) (paths []string) {
+	for _, pattern := range patterns {
+		if system, rest, ok := strings.Cut(pattern, ":"); ok {
+			if pattern = rest; system != m.OS {
+				continue
+			}
+		}
+		for choice := range strings.SplitSeq(pattern, "|") {
+			first, rest, _ := strings.Cut(choice, "/")
+			if base := m.base(first); base != "" {
+				paths = append(paths, glob(m.abs(base), rest)...)
+				break
+			}
+		}
+	}
+	return paths
+}
+
+// base returns "" for a place that this machine lacks.
+func (m Machine) base(name string) string {
+	switch {
+	case name == "":
+		return m.SystemRoot + "/"
+	case name[0] == '$':
+		return m.getenv(name[1:])
+	case name == "~":
+		return m.Home
+	}
+	variable, usual := "XDG_CONFIG_HOME", ".config"
+	switch m.OS {
+	case "windows":
+		variable, usual = "APPDATA", "AppData/Roaming"
+	case "darwin":
+		variable, usual = "", "Library/Application Support"
+	}
+	if folder := m.getenv(variable); folder != "" || m.Home == "" {
+		return folder
+	}
+	return filepath.Join(m.Home, usual)
+}
+
+// glob, unlike filepath.Glob, takes the base as it is, brackets and all.
+func glob(base, pattern string) (paths []string) {
+	parent, rest, ok := strings.Cut(pattern, "/*/")
+	if !ok {
+		return []string{filepath.Join(base, pattern)}
+	}
+	children, _ := os.ReadDir(filepath.Join(base, parent))
+	for _, child := range children {
+		paths = append(paths, filepath.Join(base, parent, child.Name(), rest))
+	}
+	return paths
+}
+
+// projectFolders returns Dir and, inside a repository, its parents up to the root.
+func (m Machine) projectFolders() (folders []string) {
+	for folder := m.Dir; folder != m.Home && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		folders = append(folders, folder)
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+			return folders
+		}
+	}
+	return []string{m.Dir}
+}
+
+// ownSources returns the places of a host's files that belong to no project.
+func (m Machine) ownSources(host *Host) (sources []Source) {
+	for _, path := range m.paths(host.managed...) {
+		sources = append(sources, Source{Path: path, Host: host, Scope: Managed})
+	}
+	for _, path := range m.paths(host.user...) {
+		sources = append(sources, Source{Path: path, Host: host, Scope: User})
+	}
+	return sources
+}
+
+// Sources returns the config files that exist, each host's together. A file with
+// two names comes once, so in the home folder the user's files are not a project's.
+func (m Machine) Sources() (sources []Source) {
+	folders := m.projectFolders()
+	for _, host := range All() {
+		candidates := m.ownSources(host)
+		for _, folder := range folders {
+			for _, relative := range host.project {
+				candidates = append(candidates, host.projectSource(folder, relative))
+			}
+		}
+		first := len(sources)
+		for _, candidate := range candidates {
+			if exists(candidate.Path) && !slices.ContainsFunc(sources[first:], func(s Source) bool { return samePath(s.Path, candidate.Path) }) {
+				sources = append(sources, candidate)
+			}
+		}
+	}
+	return sources
+}
+
+// exists is false for a pipe or a device, where a read might never end.
+func exists(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func samePath(a, b string) bool {
+	if a == b {
+		return true
+	}
+	first, err := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return err == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// Identify tells from its path whose a file is.
+func (m Machine) Identify(path string) Source {
+	source := m.identify(m.abs(path))
+	source.Path, source.Named = m.abs(path), true
+	return source
+}
+
+func (m Machine) identify(path string) Source {
+	hosts := All()
+	for _, host := range hosts {
+		for _, source := range m.ownSources(host) {
+			if samePath(source.Path, path) {
+				return source
+			}
+		}
+	}
+	for _, host := range hosts {
+		for _, relative := range host.project {
+			if folder, ok := cutEnding(path, relative); ok {
+				return host.projectSource(folder, relative)
+			}
+		}
+		for _, name := range host.ownNames {
+			if _, ok := cutEnding(path, name); ok {
+				return Source{Host: host, Scope: User}
+			}
+		}
+	}
+	return Source{Host: anyHost(), Scope: User}
+}
+
+func cutEnding(path, ending string) (folder string, ok bool) {
+	cut := len(path) - len(ending)
+	if cut < 1 || !strings.EqualFold(filepath.ToSlash(path[cut-1:]), "/"+ending) {
+		return "", false
+	}
+	return filepath.Clean(path[:cut]), true
+}

@@ -1,0 +1,126 @@
+package hosts
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcptend/mcptend/internal/hostfile"
+)
+
+// Server is an entry that is ready for use. It converts to config.Server, which
+// says what its fields mean.
+type Server struct {
+	Name      string
+	Transport Transport
+	Command   string
+	Args      []string
+	Env       map[string]string
+	Dir       string
+	URL       string
+	Headers   map[string]string
+	Disabled  bool
+	File      string
+	Host      string
+	Project   bool
+}
+
+// Resolve expands an entry's variables as its host would, and reads the files
+// that it refers to. It also names the variables that are not set. Any error is
+// a *hostfile.Error, and comes with as much of the server as is known.
+func (m Machine) Resolve(e *Entry) (server Server, unset []string, err error) {
+	x := &expander{Machine: m, entry: e, folder: cmp.Or(e.Folder, m.Dir), inputs: e.inputDefaults()}
+	server = Server{
+		Name: e.Name, Transport: e.Transport, Disabled: e.Disabled,
+		File: e.Document.Path, Host: e.Document.Host.ID, Project: e.NeedsApproval(),
+	}
+	if e.Transport == Stdio {
+		x.resolveCommand(&server)
+	} else {
+		server.URL, server.Headers = x.expand(e.URL, inText), x.headers()
+	}
+	if x.err != nil {
+		err = e.Document.File.ErrorAt(e.Node.Start, fmt.Errorf("server %.80q: %w", e.Name, x.err))
+	}
+	return server, x.unset, err
+}
+
+// The forms that count in each part of an entry.
+const (
+	inPath = ^percent
+	inEnv  = ^tilde
+	inText = inPath & inEnv
+)
+
+func (x *expander) resolveCommand(server *Server) {
+	e := x.entry
+	if server.Command = x.expand(e.Command, inPath); server.Command == "" && !e.partial() {
+		x.fail("its command, %.80s, expands to nothing", e.Command)
+	}
+	for _, arg := range e.Args {
+		server.Args = append(server.Args, x.expand(arg, inPath))
+	}
+	if server.Dir = e.Folder; e.Dir != "" {
+		server.Dir = within(x.folder, x.expand(e.Dir, inPath))
+	}
+	server.Env = x.environment()
+}
+
+func (x *expander) table(written map[string]string, forms syntax) map[string]string {
+	values := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		values[name] = x.expand(written[name], forms)
+	}
+	return values
+}
+
+func (x *expander) environment() map[string]string {
+	host, env := x.entry.Document.Host, map[string]string{}
+	if host.projectVariable != "" {
+		env[host.projectVariable] = x.folder
+	}
+	if x.entry.EnvFile != "" {
+		env = merged(env, parseEnvFile(x.readFile(x.expand(x.entry.EnvFile, inPath), x.folder)))
+	}
+	for name, value := range x.table(x.entry.Env, inEnv) {
+		if host.appendsPath && strings.EqualFold(name, "PATH") && x.getenv(name) != "" {
+			value = x.getenv(name) + string(filepath.ListSeparator) + value
+		}
+		env[name] = value
+	}
+	return env
+}
+
+func (x *expander) headers() map[string]string {
+	headers := x.table(x.entry.Headers, inText)
+	for _, header := range slices.Sorted(maps.Keys(x.entry.HeaderVariables)) {
+		if value := x.variable(x.entry.HeaderVariables[header], ""); value != "" {
+			headers[header] = value
+		}
+	}
+	if name := x.entry.BearerVariable; name != "" {
+		if token := x.variable(name, ""); token != "" {
+			headers["Authorization"] = "Bearer " + token
+		}
+	}
+	return headers
+}
+
+func (x *expander) readFile(path, folder string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path, folder = rest, x.Home
+	}
+	path = within(folder, path)
+	if x.err != nil || !exists(path) {
+		x.fail("there is no file %s", path)
+		return ""
+	}
+	text, err := hostfile.ReadText(path)
+	if err != nil {
+		x.fail("%w", err)
+	}
+	return text
+}
