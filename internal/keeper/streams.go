@@ -65,10 +65,11 @@ func (k *Keeper) hear(s *server, pieces []wire.Line) {
 			k.life.Spoke(k.now)
 			k.log(store.Event{Kind: store.KindConnected, Text: "the server sent its first message"})
 			k.observe(s)
+			k.observeSoon(s, observeFirst)
 		}
 		k.route(k.relay.FromServer(k.now, piece))
 	}
-	k.observeSoon(s)
+	k.observeSoon(s, observeEvery)
 }
 
 // pacer returns the outbox that sets the server's pace: that of its only host.

@@ -2,6 +2,7 @@ package keeper
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
@@ -102,20 +103,25 @@ func poll(patience time.Duration, met func() bool) bool {
 	return true
 }
 
-// observeEvery is the least time between two looks at a busy server's tree.
-const observeEvery = 3 * time.Second
+// The least time from a server's first message to a look at its tree, and
+// between later looks.
+const (
+	observeFirst = 100 * time.Millisecond
+	observeEvery = 3 * time.Second
+)
 
-// observe remembers the members of a tree that could otherwise lose them.
+// observe remembers the members of a tree that could otherwise lose them now.
 func (k *Keeper) observe(s *server) {
 	if s.process.Leaky() {
 		s.process.Members()
-		k.edit().Tree = s.process.Ref()
+		k.recordTree(s)
 	}
 }
 
-// observeSoon follows a server's activity, so that an idle one costs nothing.
-func (k *Keeper) observeSoon(s *server) {
-	if s.observing || !s.process.Leaky() {
+// observeSoon keeps the record's list of members fresh, for whoever takes over
+// from a killed keeper. It follows activity, so an idle server costs nothing.
+func (k *Keeper) observeSoon(s *server, delay time.Duration) {
+	if s.observing {
 		return
 	}
 	s.observing = true
@@ -123,12 +129,19 @@ func (k *Keeper) observeSoon(s *server) {
 		select {
 		case <-s.gone:
 		case <-k.finished:
-		case <-time.After(observeEvery):
+		case <-time.After(delay):
+			s.process.Members()
 			k.do(func() {
 				if s.observing = false; k.server == s {
-					k.observe(s)
+					k.recordTree(s)
 				}
 			})
 		}
 	})
+}
+
+func (k *Keeper) recordTree(s *server) {
+	if ref := s.process.Ref(); !slices.Equal(ref.Seen, k.diary.record.Tree.Seen) {
+		k.edit().Tree = ref
+	}
 }
