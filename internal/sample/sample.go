@@ -52,7 +52,8 @@ func (o *options) flags() *flag.FlagSet {
 	f.StringVar(&o.lock, "lock", "", "fail to start unless this `file` can be locked")
 	f.StringVar(&o.failIf, "fail-if", "", "fail to start if this `file` exists")
 	f.StringVar(&o.startAfter, "start-after", "", "read nothing until this `file` exists")
-	f.Func("probe", "meet server/discover with: answer (default), refuse or exit", oneOf(func(s string) { o.probe = s }, "answer", "refuse", "exit"))
+	f.Func("probe", "meet server/discover with: answer (default), pin (and refuse a handshake), refuse, ignore, mute (ignore pings too) or exit",
+		oneOf(func(s string) { o.probe = s }, "answer", "pin", "refuse", "ignore", "mute", "exit"))
 	f.Func("on-cancel", "meet a cancel with: silence (default), reply, doom or exit", oneOf(func(s string) { o.onCancel = s }, "silence", "reply", "doom", "exit"))
 	f.StringVar(&o.crashOn, "crash-on", "", "crash on receiving this `method`")
 	f.IntVar(&o.crashes, "crashes", 1, "obey -crash-on until the journal shows this many exits")

@@ -71,6 +71,7 @@ func quote(text string) string {
 type server struct {
 	*options
 	initialized bool
+	pinned      bool                     // to the stateless era
 	waits       map[string]chan struct{} // by request id; closed on a cancel
 	questions   []*message               // the calls of "ask"; the index is our request's id
 	doomed      atomic.Bool              // set by a cancelled wait
@@ -136,11 +137,13 @@ func (s *server) handle(m *message) string {
 		s.exit(exitFailure)
 	case m.Method == "notifications/cancelled":
 		s.cancel(string(m.Params.RequestID))
-	case m.ID == nil:
+	case m.ID == nil, s.probe == "mute" && !s.initialized && m.Method != "initialize":
 	case m.Method == "ping":
 		return m.result()
 	case m.Method == "server/discover":
 		return s.discover(m)
+	case m.Method == "initialize" && s.pinned:
+		return m.failure(codeInvalidParams, "this connection is stateless")
 	case m.Method == "initialize":
 		s.initialized = true
 		return m.result(`"protocolVersion":`+quote(m.Params.ProtocolVersion), `"capabilities":`+capabilities, `"serverInfo":`+serverInfo)
@@ -156,6 +159,10 @@ func (s *server) discover(m *message) string {
 	switch s.probe {
 	case "exit":
 		s.exit(exitFailure)
+	case "pin":
+		s.pinned = true
+	case "ignore":
+		return ""
 	case "refuse":
 		return m.failure(codeUnknownMethod, "unknown method")
 	}
