@@ -3,6 +3,109 @@ package mcptend
 import (
 	"context"
 	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/remote"
 )
 
-func (r *run) liveRemote(context.Context) { r.fail(errors.New("remote servers are not supported yet")) }
+// liveRemote keeps a server connected until it refuses us or stays away.
+func (r *run) liveRemote(ctx context.Context) {
+	server, err := r.remote()
+	if err != nil {
+		r.fail(err)
+		return
+	}
+	var closing sync.WaitGroup
+	defer closing.Wait()
+	defer r.cancel()
+	for connections, retries := 0, 0; ; {
+		starting, cancel := r.host.startContext(ctx)
+		conn, err := server.Connect(ctx, starting)
+		cancel()
+		if err == nil {
+			r.hold(ctx, conn, connections)
+			closing.Go(conn.Close)
+			connections, retries, err = connections+1, 0, conn.Err()
+		}
+		switch {
+		case ctx.Err() != nil:
+			return
+		// A server that has worked may answer anything while it restarts.
+		case errors.Is(err, remote.ErrUnauthorized), connections == 0 && !errors.Is(err, remote.ErrTransient):
+			r.fail(r.remoteError(err))
+			return
+		case retries == len(lifecycle.Backoff):
+			r.fail(r.remoteError(fmt.Errorf("gave up after %d more attempts: %w", retries, err)))
+			return
+		}
+		r.update(func(status *Status) {
+			status.State, status.Err, r.session, r.settled = Pending, r.remoteError(err), nil, true
+		})
+		if conn != nil && errors.Is(err, remote.ErrSessionLost) {
+			continue
+		}
+		select {
+		case <-time.After(lifecycle.Backoff[retries]):
+			retries++
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// hold hands out a connection's session until it is lost or the run is stopped.
+func (r *run) hold(ctx context.Context, conn *remote.Conn, earlier int) {
+	r.update(func(status *Status) {
+		status.State, status.Err, status.Restarts = Connected, nil, r.restarts+earlier
+		r.session, r.settled = conn.Session(), true
+	})
+	if <-conn.Lost(); ctx.Err() != nil {
+		r.update(func(status *Status) { status.State, r.session = Stopping, nil })
+	}
+}
+
+// remote is called by one run at a time.
+func (s *server) remote() (*remote.Server, error) {
+	kept, _ := s.host.remotes.Load(s)
+	if server, ok := kept.(*remote.Server); ok {
+		return server, nil
+	}
+	var oauth auth.OAuthHandler
+	if s.host.OAuth != nil {
+		oauth = s.host.OAuth(s.config)
+	}
+	server, err := remote.New(s.config, s.client, s.host.HTTPClient, oauth, remoteOwner{s})
+	if err == nil {
+		s.host.remotes.Store(s, server)
+	}
+	return server, err
+}
+
+func (s *server) remoteError(err error) error {
+	if errors.Is(err, remote.ErrOutcomeUnknown) {
+		err = marked{err, ErrOutcomeUnknown}
+	}
+	if errors.Is(err, remote.ErrUnauthorized) {
+		err = marked{err, ErrUnauthorized}
+	}
+	return &ServerError{Server: s.config.Name, Err: err}
+}
+
+// remoteOwner is a server as a [remote.Owner].
+type remoteOwner struct{ *server }
+
+func (o remoteOwner) Released(ctx context.Context, lost *mcp.ClientSession) {
+	_ = o.host.await(ctx, func() bool { return o.run.session != lost }) // the call has failed either way
+}
+
+func (o remoteOwner) Session(ctx context.Context) (*mcp.ClientSession, error) {
+	return o.host.Session(ctx, o.config.Name)
+}
+
+func (o remoteOwner) Explain(err error) error { return o.remoteError(err) }

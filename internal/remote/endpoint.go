@@ -1,0 +1,164 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"unicode"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+	"golang.org/x/oauth2"
+
+	"github.com/mcptend/mcptend/config"
+)
+
+const maxRedirects = 10
+
+// endpoint holds a server's credentials, and sends requests to its origin only.
+type endpoint struct {
+	url     *url.URL // with no user info
+	headers http.Header
+	oauth   auth.OAuthHandler
+	web     http.Client
+	own     *http.Transport // nil if the connections are the caller's
+}
+
+func newEndpoint(c config.Server, web *http.Client, oauth auth.OAuthHandler) (*endpoint, error) {
+	if c.Transport != "" && c.Transport != config.HTTP && c.Transport != config.SSE {
+		return nil, fmt.Errorf("%q is not a transport; use stdio, http or sse", c.Transport)
+	}
+	address, err := url.Parse(c.URL)
+	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, errors.New("its URL is not valid; it needs the form https://HOST/PATH or http://HOST/PATH")
+	}
+	e := &endpoint{url: address, headers: http.Header{}, oauth: oauth, web: *cmp.Or(web, http.DefaultClient)}
+	if user := address.User; user != nil {
+		password, _ := user.Password()
+		e.headers.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		address.User = nil
+	}
+	for name, value := range c.Headers {
+		if err := checkHeader(name, value); err != nil {
+			return nil, err
+		}
+		e.headers.Set(name, value)
+	}
+	if shared, ok := http.DefaultTransport.(*http.Transport); ok && e.web.Transport == nil {
+		e.own = shared.Clone()
+		e.web.Transport = e.own
+	}
+	e.web.Timeout = 0 // it would cut every stream
+	e.web.CheckRedirect = e.redirectPolicy(e.web.CheckRedirect)
+	return e, nil
+}
+
+func checkHeader(name, value string) error {
+	// A bad name may be a whole line, with its secret.
+	if at := strings.IndexFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) }); at >= 0 || name == "" {
+		return fmt.Errorf("the header name that starts %q is not valid; use letters, digits and hyphens", name[:max(at, 0)])
+	}
+	if strings.ContainsFunc(value, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
+		return fmt.Errorf("the value of the header %s holds a line break or another control character; remove it", name)
+	}
+	return nil
+}
+
+// redirectError is a refusal to go where the server points.
+type redirectError struct{ reason string }
+
+func (e *redirectError) Error() string { return "the server " + e.reason }
+
+func (e *endpoint) redirectPolicy(theirs func(*http.Request, []*http.Request) error) func(*http.Request, []*http.Request) error {
+	return func(req *http.Request, via []*http.Request) error {
+		switch err := cmp.Or(checkOrigin(e.url, req.URL), checkOrigin(via[len(via)-1].URL, req.URL)); {
+		case err != nil:
+			return err
+		case len(via) >= maxRedirects:
+			return &redirectError{fmt.Sprintf("redirected %d times in a row", maxRedirects)}
+		case req.Method != via[0].Method: // the message would be lost
+			return http.ErrUseLastResponse
+		case theirs != nil:
+			return theirs(req, via)
+		}
+		return nil
+	}
+}
+
+// checkOrigin allows the same origin, and its upgrade to https on the usual ports.
+func checkOrigin(from, to *url.URL) error {
+	a, b := schemeAndPort(from), schemeAndPort(to)
+	if strings.EqualFold(from.Hostname(), to.Hostname()) && (a == b || a == "http:80" && b == "https:443") {
+		return nil
+	}
+	return &redirectError{fmt.Sprintf("points to another origin, %q; if you trust that, put it in the config", to.Scheme+"://"+to.Host)}
+}
+
+func schemeAndPort(u *url.URL) string {
+	if u.Scheme == "https" {
+		return "https:" + cmp.Or(u.Port(), "443")
+	}
+	return u.Scheme + ":" + cmp.Or(u.Port(), "80")
+}
+
+// prepare copies a request and adds the credentials. The protocol's own headers
+// win over configured ones, and a token over both.
+func (e *endpoint) prepare(ctx context.Context, original *http.Request) (req *http.Request, err error) {
+	if err := checkOrigin(e.url, original.URL); err != nil {
+		return nil, err
+	}
+	req = original.Clone(ctx)
+	if req.GetBody != nil {
+		if req.Body, err = req.GetBody(); err != nil {
+			return nil, err
+		}
+	}
+	for name := range e.headers {
+		if req.Header.Get(name) == "" {
+			req.Header.Set(name, e.headers.Get(name))
+		}
+	}
+	req.Host = cmp.Or(e.headers.Get("Host"), req.Host)
+	if e.oauth == nil {
+		return req, nil
+	}
+	token, err := e.token(ctx)
+	if err != nil {
+		return nil, mark(fmt.Errorf("cannot get an OAuth token: %w", hide(err)), ErrTransient)
+	}
+	if token != nil {
+		req.Header.Set("Authorization", "Bearer "+token.AccessToken)
+	}
+	return req, nil
+}
+
+// token returns nil if the user has yet to authorize, or must do so again.
+func (e *endpoint) token(ctx context.Context) (*oauth2.Token, error) {
+	// A source may keep its context for later refreshes.
+	source, err := e.oauth.TokenSource(context.WithoutCancel(ctx))
+	if err != nil || source == nil {
+		return nil, err
+	}
+	token, err := source.Token()
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.ErrorCode == "invalid_grant" {
+		return nil, nil
+	}
+	return token, err
+}
+
+// authorize leaves busy set if it is interrupted.
+func (e *endpoint) authorize(req *http.Request, denial *http.Response, busy *atomic.Bool) error {
+	defer denial.Body.Close()
+	busy.Store(true)
+	err := e.oauth.Authorize(req.Context(), req, denial)
+	busy.Store(req.Context().Err() != nil)
+	if err != nil {
+		return mark(fmt.Errorf("the server answered %d, and authorization failed: %w", denial.StatusCode, hide(err)), ErrUnauthorized)
+	}
+	return nil
+}

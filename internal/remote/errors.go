@@ -1,0 +1,109 @@
+package remote
+
+import (
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcptend/mcptend/internal/redact"
+)
+
+// What an error can match.
+var (
+	ErrOutcomeUnknown = errors.New("the outcome is unknown")
+	ErrUnauthorized   = errors.New("unauthorized")
+	ErrSessionLost    = errors.New("the server no longer knows the session")
+	ErrTransient      = errors.New("a later attempt may work")
+
+	errWrongKind = errors.New("not this transport")
+	errTooLarge  = fmt.Errorf("the server sent a message over the limit of %d MiB", maxMessage>>20)
+	// errRejected has the code by which the SDK knows that a failed write has
+	// not broken its connection.
+	errRejected = &jsonrpc.Error{Code: -32005}
+)
+
+// marked is an error that has its own text, and matches others.
+type marked struct {
+	text    string
+	matches []error
+}
+
+func (m *marked) Error() string   { return m.text }
+func (m *marked) Unwrap() []error { return m.matches }
+
+func mark(err error, marks ...error) error { return &marked{err.Error(), append(marks, err)} }
+
+// hide cuts each URL in an error down to its origin, and drops session ids.
+func hide(err error) error {
+	if err == nil {
+		return nil
+	}
+	if failure, ok := err.(*url.Error); ok { //nolint:errorlint // only the outermost can be taken off
+		return hide(failure.Err)
+	}
+	secrets := regexp.MustCompile(`(?i)(https?://)(?:[^\s/?#"]*@)?([^\s/?#"]*)(?:\\"|[^\s"])*| \(session ID: [^)]*\)|(Location header) ".*`)
+	return &marked{redact.Line(secrets.ReplaceAllString(err.Error(), "$1$2$3")), []error{err}}
+}
+
+// networkError explains a request that got no response, and says whether it
+// is certain not to have arrived.
+func networkError(err error) (_ error, unsent bool) {
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok || errors.Is(err, http.ErrSchemeMismatch) {
+		return hide(err), true
+	}
+	if refusal, ok := errors.AsType[*redirectError](err); ok {
+		return refusal, false
+	}
+	op, ok := errors.AsType[*net.OpError](err)
+	if ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+		return mark(fmt.Errorf("cannot reach the server: %w", hide(err)), ErrTransient), true
+	}
+	return mark(fmt.Errorf("the connection broke: %w", hide(err)), ErrTransient), false
+}
+
+// statusError explains a response that is no success. Of its body it shows
+// only a JSON-RPC error, as an error page may repeat the URL.
+func statusError(status int, body []byte) error {
+	err := errors.New(strings.TrimSpace(fmt.Sprintf("the server answered %d %s", status, http.StatusText(status))))
+	if answer := errorIn(body); answer != nil {
+		err = fmt.Errorf("%w: %w", err, hide(answer))
+	}
+	switch {
+	case isDenial(status):
+		return mark(fmt.Errorf("%w; check the credentials, and then reconnect", err), ErrUnauthorized)
+	case status >= 500 && status != http.StatusNotImplemented, status == http.StatusRequestTimeout, status == http.StatusTooManyRequests:
+		return mark(err, ErrTransient)
+	}
+	return mark(err, errWrongKind)
+}
+
+// errorIn is more lenient than the SDK, which wants an id.
+func errorIn(body []byte) *jsonrpc.Error {
+	var answer struct{ Error *jsonrpc.Error }
+	if json.Unmarshal(body, &answer) != nil || answer.Error == nil || answer.Error.Code == 0 {
+		return nil
+	}
+	return answer.Error
+}
+
+func isDenial(status int) bool {
+	return status == http.StatusUnauthorized || status == http.StatusForbidden
+}
+
+// isOutage is how a proxy says that the server behind it is away.
+func isOutage(status int) bool {
+	return status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout
+}
+
+// mayBeForgotten is how servers refuse a session that they do not know.
+func mayBeForgotten(status int) bool {
+	return status == http.StatusNotFound || status == http.StatusBadRequest
+}
