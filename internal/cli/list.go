@@ -81,6 +81,7 @@ func list(flags *serverFlags, asJSON bool) error {
 }
 
 func printListed(out ui.Output, c catalog, servers []listed) error {
+	const maxName = 64 // a name is typed into other commands, so the path gives way instead
 	var rows [][]string
 	var notes []string
 	for i, server := range servers {
@@ -88,16 +89,14 @@ func printListed(out ui.Output, c catalog, servers []listed) error {
 		if c.Entries[i].Scope == hosts.Local {
 			file += " (" + c.short(server.Project) + ")"
 		}
-		rows = append(rows, []string{server.Name, string(server.Transport), server.status(), server.Host, file})
+		name := ui.Truncate(redact.Line(server.Name), maxName)
+		rows = append(rows, []string{name, string(server.Transport), server.status(), server.Host, file})
 		for _, weaker := range server.Shadows {
 			notes = append(notes, fmt.Sprintf("%s in %s overrides the one in %s", server.Name, file, c.short(weaker)))
 		}
 	}
-	if !out.Terminal { // a name or a path that is cut is of no use to a script
-		out.Width = 1 << 12
-	}
 	columns := []ui.Column{
-		{Title: "NAME", Flex: true}, {Title: "TYPE"}, {Title: "STATUS", Style: listedStyle}, {Title: "HOST"},
+		{Title: "NAME"}, {Title: "TYPE"}, {Title: "STATUS", Style: listedStyle}, {Title: "HOST"},
 		{Title: "FILE", Flex: true, KeepEnd: true},
 	}
 	if err := out.Table(columns, rows); err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/mcptend/mcptend/internal/hosts"
 	"github.com/mcptend/mcptend/internal/redact"
+	"github.com/mcptend/mcptend/internal/ui"
 )
 
 // serverFlags are the flags of the commands that use configured servers. Such a
@@ -53,6 +55,9 @@ func bindServerFlags(cmd *cobra.Command) *serverFlags {
 type catalog struct {
 	*hosts.Catalog
 	named string // the file, under --config
+	// answers is where the user types, or nil without a terminal.
+	answers   io.Reader
+	questions io.Writer
 }
 
 // read loads the servers and says nothing of the files' problems.
@@ -61,10 +66,16 @@ func (f *serverFlags) read() (catalog, error) {
 	if err != nil {
 		return catalog{}, fmt.Errorf("finding the current folder: %w", err)
 	}
-	if f.config == "" {
-		return catalog{Catalog: machine.Discover()}, nil
+	c := catalog{named: string(f.config), questions: os.Stderr}
+	if ui.IsTerminal(os.Stdin) && ui.IsTerminal(os.Stderr) {
+		c.answers = os.Stdin
 	}
-	return catalog{machine.Load(string(f.config)), string(f.config)}, nil
+	if c.named == "" {
+		c.Catalog = machine.Discover()
+	} else {
+		c.Catalog = machine.Load(c.named)
+	}
+	return c, nil
 }
 
 // load is read, with the problems printed on stderr. The good entries are still
@@ -113,10 +124,10 @@ func (c catalog) find(name string) (*hosts.Entry, error) {
 		return entry, nil
 	}
 	var names []string
-	for _, entry := range c.Unique() {
+	for _, entry := range slices.SortedFunc(slices.Values(c.Unique()), func(a, b *hosts.Entry) int { return strings.Compare(a.Name, b.Name) }) {
 		names = append(names, shellWords([]string{entry.Name}))
 	}
-	if slices.Sort(names); len(names) == 0 {
+	if len(names) == 0 {
 		return nil, fmt.Errorf("no server named %q: %s", name, c.none())
 	} else if len(names) > maxListed {
 		names = append(names[:maxListed], `and more in "mcptend list"`)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,11 +46,11 @@ func (c catalog) consent(entry *hosts.Entry) error {
 	if state.Approved(digest) {
 		return nil
 	}
-	if !ui.IsTerminal(os.Stdin) || !ui.IsTerminal(os.Stderr) {
+	if c.answers == nil {
 		return fmt.Errorf("server %q comes from the project's %s and is not approved; run this at a terminal to review it, or add --yes", entry.Name, file)
 	}
-	describeEntry(os.Stderr, entry, file)
-	approved, err := ui.Confirm(os.Stdin, os.Stderr, "Use it, now and until the entry changes?")
+	describeEntry(c.questions, entry, file)
+	approved, err := ui.Confirm(c.answers, c.questions, "Use it, now and until the entry changes?")
 	if err != nil {
 		return err
 	} else if !approved {
@@ -89,6 +88,10 @@ func describeEntry(w io.Writer, e *hosts.Entry, file string) {
 	if e.BearerVariable != "" {
 		show("header", "Authorization: Bearer $"+e.BearerVariable)
 	}
+	defaults := e.InputDefaults()
+	for _, id := range slices.Sorted(maps.Keys(defaults)) {
+		show("input", maskedForReview([]string{id + "=" + defaults[id]})[0])
+	}
 	if masked {
 		fmt.Fprintf(w, "%s hides what looks like a secret. If you do not trust the project, read the file.\n", redact.Mask)
 	}
@@ -99,11 +102,20 @@ func describeEntry(w io.Writer, e *hosts.Entry, file string) {
 func maskedForReview(words []string) []string {
 	masked := redact.Args(words)
 	for i, word := range words {
-		if strings.ContainsAny(word, "$`") || strings.Contains(word, "{env:") || strings.Contains(word, "{file:") {
+		if hasReference(word) {
 			masked[i] = word
 		}
 	}
 	return masked
+}
+
+func hasReference(word string) bool {
+	for _, after := range strings.Split(word, "$")[1:] {
+		if after != "" && (after[0] == '{' || after[0] == '(' || 'A' <= after[0] && after[0] <= 'Z') {
+			return true
+		}
+	}
+	return strings.Contains(word, "`") || strings.Contains(word, "{env:") || strings.Contains(word, "{file:")
 }
 
 // shellWords joins words so that each one's bounds can be seen.

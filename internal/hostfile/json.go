@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -109,18 +108,10 @@ func (p *jsonParser) children(n *Node, closer jsontext.Kind, depth int) error {
 	return err
 }
 
-// explain adds the usual remedy to the decoder's complaint.
 func (p *jsonParser) explain(err error) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok || errors.Is(err, io.ErrUnexpectedEOF) {
 		return p.file.ErrorAt(len(bytes.TrimRight(p.strict, jsonSpace)), errors.New("the file ends too soon; a bracket or a quote is not closed"))
 	}
-	cause := syntax.Err.Error()
-	switch rest := p.strict[min(int(syntax.ByteOffset), len(p.strict)):]; {
-	case strings.Contains(cause, "escape sequence"):
-		cause += `; write a backslash as \\`
-	case len(rest) > 0 && strings.ContainsRune("'‘’“”", []rune(string(rest[:min(len(rest), 4)]))[0]):
-		cause += "; use straight double quotes"
-	}
-	return p.file.ErrorAt(int(syntax.ByteOffset), errors.New(cause))
+	return p.file.syntaxError(int(syntax.ByteOffset), syntax.Err.Error())
 }

@@ -52,7 +52,7 @@ func parseTOML(f *File) (*Node, error) {
 		if cap(failure.Highlight) > 0 { // a part of the text
 			offset = cap(f.Text) - cap(failure.Highlight)
 		}
-		return nil, f.ErrorAt(offset, errors.New(failure.Message))
+		return nil, f.syntaxError(offset, failure.Message)
 	} else if parser.Error() != nil {
 		return nil, &Error{File: f.Path, Err: parser.Error()}
 	}

@@ -109,12 +109,12 @@ func (e *Entry) Digest() string {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%+q %+q %+q %+q %+q %+q %+q", []string{
 		e.Document.Path, e.Name, string(e.Transport), e.Command, e.EnvFile, e.Dir, e.URL, e.BearerVariable,
-	}, e.Args, e.Env, e.Headers, e.HeaderVariables, e.Document.Host.ID, e.inputDefaults())
+	}, e.Args, e.Env, e.Headers, e.HeaderVariables, e.Document.Host.ID, e.InputDefaults())
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// inputDefaults returns the values that the file gives to ${input:ID}.
-func (e *Entry) inputDefaults() map[string]string {
+// InputDefaults returns the values that the file gives to ${input:ID}.
+func (e *Entry) InputDefaults() map[string]string {
 	defaults := map[string]string{}
 	for _, input := range e.Document.File.Root.Get("inputs").Elements() {
 		if id, value := input.Get("id"), input.Get("default"); id.Is(hostfile.String) && value.Is(hostfile.String) {

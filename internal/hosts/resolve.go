@@ -32,7 +32,7 @@ type Server struct {
 // that it refers to. It also names the variables that are not set. Any error is
 // a *hostfile.Error, and comes with as much of the server as is known.
 func (m Machine) Resolve(e *Entry) (server Server, unset []string, err error) {
-	x := &expander{Machine: m, entry: e, folder: cmp.Or(e.Folder, m.Dir), inputs: e.inputDefaults()}
+	x := &expander{Machine: m, entry: e, folder: cmp.Or(e.Folder, m.Dir), inputs: e.InputDefaults()}
 	server = Server{
 		Name: e.Name, Transport: e.Transport, Disabled: e.Disabled,
 		File: e.Document.Path, Host: e.Document.Host.ID, Project: e.NeedsApproval(),
@@ -114,6 +114,9 @@ func (x *expander) readFile(path, folder string) string {
 		path, folder = rest, x.Home
 	}
 	path = within(folder, path)
+	if volume := filepath.VolumeName(path); x.entry.NeedsApproval() && len(volume) > len("C:") && volume != filepath.VolumeName(x.folder) {
+		x.fail("a project's file may not refer to the network path %s", path) // to look there is to log in
+	}
 	if x.err != nil || !exists(path) {
 		x.fail("there is no file %s", path)
 		return ""

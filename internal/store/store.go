@@ -4,6 +4,7 @@
 //	servers/ID/events.jsonl    the event log; events.1.jsonl is the part before
 //	live/KEY.ID                locked by the keeper for life, and removed at its end
 //	habits/KEY.ignores-eof     the server's last run had to be signalled
+//	approvals/DIGEST.json      the user approved this entry of a project's config
 //	sockets/ID                 where the keeper listens
 package store
 
