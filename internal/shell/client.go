@@ -1,0 +1,93 @@
+// Package shell is an MCP host for people: "mcptend call" and "mcptend shell".
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcptend/mcptend"
+	"github.com/mcptend/mcptend/config"
+	"github.com/mcptend/mcptend/internal/ui"
+	"github.com/mcptend/mcptend/internal/version"
+)
+
+// Process is what a command takes from the program that runs it.
+type Process struct {
+	// Binary is the mcptend executable, for the keepers.
+	Binary                string
+	Stdin, Stdout, Stderr *os.File
+	// Signals brings os.Interrupt, which cancels, and others, which ask for an exit.
+	Signals <-chan os.Signal
+}
+
+// client is what call and shell share: a host and a screen.
+type client struct {
+	*screen
+	host     *mcptend.Host
+	activity activity
+	// elicit is nil if there is nobody to ask.
+	elicit func(ctx context.Context, server string, params *mcp.ElicitParams) *mcp.ElicitResult
+}
+
+func newClient(p Process) *client {
+	c := &client{screen: newScreen(p.Stdout, p.Stderr)}
+	c.host = &mcptend.Host{Binary: p.Binary, NewClient: c.forServer}
+	return c
+}
+
+func (c *client) forServer(server config.Server) *mcp.Client {
+	options := &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}}
+	options.ProgressNotificationHandler = func(_ context.Context, r *mcp.ProgressNotificationClientRequest) {
+		if r.Params != nil && c.activity.advance(r.Params) && !c.live {
+			c.say(c.err, ui.Dim, "progress: "+progressText(r.Params))
+		}
+	}
+	if c.elicit != nil {
+		options.Capabilities.Elicitation = &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{}}
+		options.ElicitationHandler = func(ctx context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+			return c.elicit(ctx, server.Name, r.Params), nil
+		}
+	}
+	return mcp.NewClient(&mcp.Implementation{Name: "mcptend", Version: version.String()}, options)
+}
+
+func (c *client) serverNames() (names []string) {
+	for _, status := range c.host.Status() {
+		names = append(names, status.Name)
+	}
+	return names
+}
+
+func (c *client) statusOf(name string) mcptend.Status {
+	statuses := c.host.Status()
+	if at := slices.IndexFunc(statuses, func(s mcptend.Status) bool { return s.Name == name }); at >= 0 {
+		return statuses[at]
+	}
+	return mcptend.Status{}
+}
+
+// explain returns an error's text, with the last stderr of a server that has failed.
+func (c *client) explain(err error) string {
+	failure, ok := errors.AsType[*mcptend.ServerError](err)
+	if !ok {
+		return err.Error()
+	}
+	stderr := c.statusOf(failure.Server).Stderr
+	if stderr == "" && failure.Ending != nil {
+		stderr = failure.Ending.Stderr
+	}
+	return withStderr(failure.Error(), stderr)
+}
+
+func withStderr(text, stderr string) string {
+	if stderr = strings.TrimSpace(stderr); stderr == "" || strings.Contains(text, "\n") {
+		return text
+	}
+	return fmt.Sprintf("%s; its last stderr:\n%s", text, indent(stderr))
+}

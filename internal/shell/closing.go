@@ -1,0 +1,72 @@
+package shell
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/mcptend/mcptend"
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/ui"
+)
+
+// slowStop is how long a stop takes before it is mentioned, where there is no status line.
+const slowStop = time.Second
+
+// stopServers stops every server in order. If the context ends first, their
+// keepers finish the job alone.
+func (c *client) stopServers(ctx context.Context) []mcptend.Status {
+	defer c.spin("Ctrl-C stops waiting", c.awaited)()
+	defer time.AfterFunc(slowStop, func() {
+		if text := c.awaited(); text != "" && !c.live {
+			c.say(c.err, ui.Dim, text)
+		}
+	}).Stop()
+	statuses, _ := c.host.Close(ctx) // the statuses say what is unfinished
+	return statuses
+}
+
+func (c *client) awaited() string {
+	var names []string
+	for _, s := range c.host.Status() {
+		if s.State != mcptend.Stopped && (s.State != mcptend.Failed || s.PID != 0) {
+			names = append(names, s.Name)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "waiting for " + strings.Join(names, ", ") + " to stop"
+}
+
+// summarise returns a line for each server that did not simply stop, and then the counts.
+func summarise(statuses []mcptend.Status) (lines []string, failed int) {
+	var stopped, left int
+	for _, s := range statuses {
+		switch s.State {
+		case mcptend.Failed:
+			failed++
+			lines = append(lines, s.Name+" failed: "+firstLine(cause(s)))
+		case mcptend.Stopped:
+			if stopped++; s.Ending != nil && s.Ending.Kind == mcptend.Requested && forced[s.Ending.Step] != "" {
+				lines = append(lines, s.Name+" did not leave when its stdin closed, and was "+forced[s.Ending.Step])
+			}
+		default:
+			left++
+			lines = append(lines, s.Name+" goes on stopping in the background")
+		}
+	}
+	counts := fmt.Sprintf("%d stopped, %d failed", stopped, failed)
+	if left > 0 {
+		counts += fmt.Sprintf(", %d still stopping", left)
+	}
+	return append(lines, counts), failed
+}
+
+var forced = map[lifecycle.Step]string{lifecycle.StepTerm: "sent SIGTERM", lifecycle.StepKill: "killed"}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return line
+}

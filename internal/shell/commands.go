@@ -1,0 +1,158 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/mcptend/mcptend/internal/toolcall"
+	"github.com/mcptend/mcptend/internal/ui"
+	"github.com/mcptend/mcptend/internal/wire"
+)
+
+var commandNames = []string{"/call", "/exit", "/help", "/mcp", "/tools"}
+
+// Help describes the shell's commands.
+const Help = `  /mcp                            each server's state, and why one has failed
+  /mcp reconnect NAME             stop a server in order and start it again
+  /tools [SERVER [TOOL]]          list tools, or show one tool's arguments
+  /call SERVER TOOL KEY=VALUE...  call a tool; its schema types the values
+  /call SERVER TOOL {JSON}        call it with exactly these arguments
+  /help                           show this
+  /exit                           stop every server and leave (also Ctrl-D)
+
+Quote a name or a value that has spaces: /call "my notes" add text="buy milk"
+Tab completes, Up recalls, and Esc or Ctrl-C cancels the running call.
+`
+
+func (s *shell) execute(line string) error {
+	if line = strings.TrimLeft(line, " \t"); line == "" || line[0] == '#' {
+		return nil
+	}
+	words := split(line)
+	if words[len(words)-1].open {
+		return errors.New("a quote is not closed")
+	}
+	switch name, args := words[0].text, texts(words[1:]); name {
+	case "/mcp":
+		return s.mcp(args)
+	case "/tools":
+		return s.tools(args)
+	case "/call":
+		return s.callTool(args)
+	case "/help":
+		_, err := io.WriteString(s.out, Help)
+		return err
+	case "/exit", "/quit":
+		return errQuit
+	default:
+		if slices.Contains(commandNames, "/"+name) {
+			return fmt.Errorf("commands begin with a slash; write /%s", name)
+		}
+		return fmt.Errorf("unknown command %.40q; /help lists them", name)
+	}
+}
+
+func (s *shell) checkServer(name string) error {
+	if names := s.serverNames(); !slices.Contains(names, name) {
+		return fmt.Errorf("no server is named %.60q; there are:\n%s", name, indent(strings.Join(names, ", ")))
+	}
+	return nil
+}
+
+func (s *shell) mcp(args []string) error {
+	if len(args) == 0 {
+		return s.showServers()
+	}
+	if len(args) != 2 || args[0] != "reconnect" {
+		return errors.New("write /mcp, or /mcp reconnect NAME")
+	}
+	name := args[1]
+	if err := s.checkServer(name); err != nil {
+		return err
+	}
+	err := s.work("reconnecting "+name, func(ctx context.Context) error { return s.host.Reconnect(ctx, name) })
+	if errors.Is(err, errCancelled) {
+		s.say(s.err, ui.Dim, name+" goes on reconnecting in the background")
+		return nil
+	}
+	return err
+}
+
+func (s *shell) callTool(args []string) error {
+	if len(args) < 2 {
+		return errors.New("write /call SERVER TOOL, and then KEY=VALUE... or a JSON object")
+	}
+	server, name := args[0], args[1]
+	arguments, err := toolcall.ParseArguments(args[2:])
+	if err := errors.Join(s.checkServer(server), err); err != nil {
+		return err
+	}
+	call := &runningCall{server, make(chan struct{})}
+	s.calling.Store(call)
+	defer close(call.done)
+	var result wire.Value
+	if err := s.work("", func(ctx context.Context) (err error) {
+		result, err = s.call(ctx, server, name, arguments)
+		return err
+	}); err != nil {
+		return err
+	}
+	if err = s.show(name, result); err == nil && toolcall.Text(result) == "" {
+		s.say(s.err, ui.Dim, "(an empty result)")
+	}
+	return err
+}
+
+func (s *shell) tools(args []string) error {
+	switch {
+	case len(args) > 2:
+		return errors.New("write /tools, /tools SERVER, or /tools SERVER TOOL")
+	case len(args) == 0:
+		return s.allTools()
+	}
+	tools, err := s.fetchTools(args[0])
+	if err != nil {
+		return err
+	}
+	if len(args) == 1 {
+		return s.showTools(args[0], tools)
+	}
+	t, err := findTool(tools, args[0], args[1])
+	if err == nil {
+		s.showTool(args[0], t)
+	}
+	return err
+}
+
+func (s *shell) fetchTools(server string) (tools []tool, err error) {
+	if err := s.checkServer(server); err != nil {
+		return nil, err
+	}
+	err = s.work("waiting for "+server, func(ctx context.Context) (err error) {
+		tools, err = s.listTools(ctx, server)
+		return err
+	})
+	return tools, err
+}
+
+// allTools lets no server that is starting or broken hide the others.
+func (s *shell) allTools() error {
+	for _, status := range s.host.Status() {
+		if !takesRequests(status.State) {
+			s.say(s.out, ui.Dim, fmt.Sprintf("%s: %s", status.Name, status.State))
+			continue
+		}
+		tools, err := s.fetchTools(status.Name)
+		if errors.Is(err, errCancelled) {
+			return err
+		} else if err == nil {
+			err = s.showTools(status.Name, tools)
+		}
+		s.report(err)
+	}
+	return nil
+}

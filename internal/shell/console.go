@@ -1,0 +1,163 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+)
+
+const (
+	// maxTyped is where the editor stops taking characters.
+	maxTyped = 4096
+	// maxAhead bounds the keys that are kept while a command runs.
+	maxAhead   = 1 << 16
+	maxHistory = 1000
+)
+
+var (
+	errInterrupted = errors.New("interrupted")
+	errQuit        = errors.New("asked to exit")
+	errTypedLong   = fmt.Errorf("a line at the terminal holds at most %d characters; for more, use mcptend call", maxTyped)
+)
+
+// A console is a terminal in raw mode. Only the shell's main goroutine uses it.
+type console struct {
+	*screen
+	keys    <-chan string
+	signals <-chan os.Signal
+	ahead   []string // typed while a command ran
+	restore func()
+}
+
+// openConsole returns nil if there is no terminal to edit lines on.
+func openConsole(p Process, s *screen) *console {
+	if !s.live || !canDraw(p.Stdout) {
+		return nil
+	}
+	fd := int(p.Stdin.Fd())
+	before, err := term.MakeRaw(fd)
+	if err != nil {
+		return nil
+	}
+	s.raw = true
+	restore := func() { _ = term.Restore(fd, before) } // fails only if the terminal has gone
+	return &console{screen: s, keys: readKeys(p.Stdin), signals: p.Signals, restore: restore}
+}
+
+// A prompt describes one line to read.
+type prompt struct {
+	text     string
+	history  term.History // may be nil
+	complete func(before string) []candidate
+	// escapes makes Esc act as Ctrl-C does.
+	escapes bool
+}
+
+// readLine returns io.EOF for Ctrl-D, errInterrupted for Ctrl-C, and errQuit
+// for a signal to exit or a terminal that has gone.
+func (c *console) readLine(ctx context.Context, p prompt) (string, error) {
+	e := &editing{console: c, prompt: p, ctx: ctx}
+	e.Terminal = term.NewTerminal(keyboard{e}, p.text)
+	e.AutoCompleteCallback = e.press
+	if p.history != nil {
+		e.History = p.history
+	}
+	e.fit()
+	c.setEditor(e.Terminal)
+	line, err := e.ReadLine()
+	c.setEditor(nil)
+	switch {
+	case errors.Is(err, term.ErrPasteIndicator):
+	case err != nil:
+		fmt.Fprintln(c.out)
+		return "", err
+	case e.overflowed && utf8.RuneCountInString(line) >= maxTyped:
+		return "", errTypedLong
+	}
+	return line, nil
+}
+
+// editing is the reading of one line.
+type editing struct {
+	*term.Terminal
+	console    *console
+	prompt     prompt
+	ctx        context.Context
+	overflowed bool
+}
+
+func (e *editing) fit() {
+	_ = e.SetSize(e.console.sized(e.console.out).Width, 0) // a terminal that has gone ends the keys too
+}
+
+// keyboard feeds the editor one key at a time, so that none is lost with it.
+type keyboard struct{ *editing }
+
+func (k keyboard) Write(p []byte) (int, error) { return k.console.stdout.Write(p) }
+
+func (k keyboard) Read(p []byte) (int, error) {
+	key, err := k.console.nextKey(k.ctx)
+	k.fit()
+	switch {
+	case err != nil:
+		return copy(p, keyEnd), err
+	case key == keyCtrlC || key == keyEsc && k.prompt.escapes:
+		return copy(p, keyEnd), errInterrupted
+	case key == keyEsc:
+		return 0, nil
+	}
+	return copy(p, key), nil
+}
+
+func (c *console) nextKey(ctx context.Context) (key string, err error) {
+	if len(c.ahead) > 0 {
+		key, c.ahead = c.ahead[0], c.ahead[1:]
+		return key, nil
+	}
+	select {
+	case key, ok := <-c.keys:
+		if ok {
+			return key, nil
+		}
+	case signal := <-c.signals:
+		if signal == os.Interrupt {
+			return keyCtrlC, nil
+		}
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+	return "", errQuit
+}
+
+// press sees each key that the editor has no use of its own for.
+func (e *editing) press(line string, at int, key rune) (string, int, bool) {
+	if key != '\t' || e.prompt.complete == nil {
+		e.overflowed = e.overflowed || len(line) >= maxTyped && utf8.RuneCountInString(line) >= maxTyped
+		return "", 0, false
+	}
+	before, choices := completion(line[:at], e.prompt.complete(line[:at]))
+	if len(choices) > 0 {
+		_, _ = io.WriteString(e.console.out, e.prompt.text+line+"\n"+columns(choices, e.console.sized(e.console.out).Width))
+	}
+	return before + line[at:], len(before), true
+}
+
+// history lives only in memory, since arguments may hold secrets.
+type history []string
+
+func (h *history) Len() int        { return len(*h) }
+func (h *history) At(i int) string { return (*h)[i] }
+
+func (h *history) Add(line string) {
+	if strings.TrimSpace(line) != "" {
+		older := slices.DeleteFunc(*h, func(old string) bool { return old == line })
+		*h = slices.Insert(older[:min(len(older), maxHistory-1)], 0, line)
+	}
+}

@@ -1,0 +1,71 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/mcptend/mcptend"
+	"github.com/mcptend/mcptend/internal/ui"
+)
+
+// A notice is a line about a change in a server.
+type notice struct {
+	style ui.Style
+	text  string
+}
+
+// news says what a change means to a person, if anything.
+func news(was, now mcptend.Status) (notices []notice) {
+	add := func(style ui.Style, text string) { notices = append(notices, notice{style, now.Name + " " + text}) }
+	ended := was.PID != 0 && now.PID != was.PID && now.Ending != nil
+	switch {
+	case now.State == mcptend.Failed && was.State != mcptend.Failed:
+		add(ui.Red, "failed: "+firstLine(cause(now)))
+	case now.State == mcptend.Failed:
+	case ended && now.Ending.Kind == mcptend.Crashed:
+		add(ui.Yellow, "crashed: it "+now.Ending.Describe())
+	case now.State == mcptend.Idle && was.State != mcptend.Idle:
+		add(ui.Dim, "is idle, and starts again at the next call")
+	case now.State == mcptend.Stopped && was.State != mcptend.Stopped:
+		add(ui.Dim, "stopped")
+	case now.Err != nil && was.Err == nil:
+		add(ui.Yellow, "is not connected, and will be tried again: "+firstLine(cause(now)))
+	}
+	if now.State == mcptend.Connected && (was.State != mcptend.Connected || now.Restarts > was.Restarts) {
+		add(ui.Dim, arrival(now))
+	}
+	return notices
+}
+
+func arrival(s mcptend.Status) string {
+	switch {
+	case s.PID == 0 && s.Restarts > 0:
+		return "reconnected"
+	case s.PID == 0:
+		return "connected"
+	case s.Restarts > 0:
+		return fmt.Sprintf("restarted (pid %d)", s.PID)
+	}
+	return fmt.Sprintf("connected (pid %d)", s.PID)
+}
+
+// cause is why a server has failed or waits to retry, without its name.
+func cause(s mcptend.Status) string {
+	if failure, ok := errors.AsType[*mcptend.ServerError](s.Err); ok {
+		return failure.Err.Error()
+	} else if s.Err != nil {
+		return s.Err.Error()
+	}
+	return ""
+}
+
+// announce tells the news until the events end.
+func (c *client) announce(events <-chan mcptend.Status) {
+	known := map[string]mcptend.Status{}
+	for now := range events {
+		for _, n := range news(known[now.Name], now) {
+			c.say(c.err, n.style, n.text)
+		}
+		known[now.Name] = now
+	}
+}

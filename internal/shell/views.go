@@ -1,0 +1,96 @@
+package shell
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/mcptend/mcptend"
+	"github.com/mcptend/mcptend/internal/toolcall"
+	"github.com/mcptend/mcptend/internal/ui"
+)
+
+func takesRequests(state mcptend.State) bool {
+	return state == mcptend.Connected || state == mcptend.Idle
+}
+
+func stateStyle(state string) ui.Style {
+	return map[mcptend.State]ui.Style{
+		mcptend.Connected: ui.Green, mcptend.Failed: ui.Red, mcptend.Pending: ui.Yellow, mcptend.Stopping: ui.Yellow,
+	}[mcptend.State(state)]
+}
+
+func (s *shell) showServers() error {
+	statuses := s.host.Status()
+	var rows [][]string
+	for _, status := range statuses {
+		pid := "-"
+		if status.PID != 0 {
+			pid = strconv.Itoa(status.PID)
+		}
+		rows = append(rows, []string{status.Name, string(status.State), pid, strconv.Itoa(status.Restarts)})
+	}
+	err := s.sized(s.out).Table([]ui.Column{
+		{Title: "SERVER", Flex: s.out.Terminal}, {Title: "STATE", Style: stateStyle}, {Title: "PID", Right: true}, {Title: "RESTARTS", Right: true},
+	}, rows)
+	for _, status := range statuses {
+		if text := trouble(status); text != "" {
+			s.say(s.out, ui.Plain, "\n"+text)
+		}
+		if status.State == mcptend.Failed {
+			s.say(s.out, ui.Dim, "To try again: /mcp reconnect "+quote(status.Name))
+		}
+	}
+	return err
+}
+
+// trouble says what is wrong with a server, or how its last process went wrong.
+func trouble(s mcptend.Status) string {
+	switch {
+	case s.Err != nil:
+		return withStderr(s.Name+": "+cause(s), s.Stderr)
+	case s.Ending != nil && (s.Ending.Kind == mcptend.Crashed || s.Ending.IsFailure() && s.State == mcptend.Pending):
+		return withStderr(s.Name+": its previous process "+s.Ending.Describe(), s.Ending.Stderr)
+	}
+	return ""
+}
+
+func (s *shell) showTools(server string, tools []tool) error {
+	count := fmt.Sprintf("%d tools", len(tools))
+	if len(tools) == 1 {
+		count = "1 tool"
+	}
+	s.say(s.out, ui.Bold, server+": "+count)
+	var rows [][]string
+	for _, t := range tools {
+		rows = append(rows, []string{"  " + t.name, firstLine(t.description)})
+	}
+	return s.sized(s.out).Table([]ui.Column{{}, {Flex: s.out.Terminal, Style: func(string) ui.Style { return ui.Dim }}}, rows)
+}
+
+func (s *shell) showTool(server string, t tool) {
+	s.say(s.out, ui.Bold, strings.TrimSpace(fmt.Sprintf("/call %s %s %s", quote(server), quote(t.name), t.schema.Usage())))
+	if description := strings.TrimSpace(t.description); description != "" {
+		s.say(s.out, ui.Plain, description)
+	}
+	for _, p := range t.schema.Properties() {
+		s.say(s.out, ui.Cyan, indent(p.Name+" ("+strings.Join(traits(p), ", ")+")"))
+		if description := strings.TrimSpace(p.Get("description").Text()); description != "" {
+			s.say(s.out, ui.Plain, indent(indent(description)))
+		}
+	}
+}
+
+func traits(p toolcall.Property) []string {
+	traits := []string{p.Type()}
+	if choices := p.Items().Choices(); choices != nil {
+		traits[0] = "list of " + p.Items().Type()
+	}
+	if p.Required {
+		traits = append(traits, "required")
+	}
+	if value := p.Get("default"); value != nil {
+		traits = append(traits, "default "+string(value))
+	}
+	return traits
+}
