@@ -94,16 +94,15 @@ func (d *Document) add(node *hostfile.Node, scope Scope, folder string) {
 	}
 	entry := &Entry{Name: node.Key, Document: d, Scope: scope, Folder: folder, Node: node}
 	reader := entryReader{Entry: entry}
-	reader.read()
-	err := fmt.Errorf("server %.80q: %w", entry.Name, reader.err)
-	switch {
-	case errors.Is(reader.err, errUnsupported):
-		d.report(&d.Notes, reader.at, err)
-	case reader.err != nil:
-		d.report(&d.Problems, reader.at, err)
-	default:
+	if reader.read(); reader.err == nil {
 		d.Entries = append(d.Entries, entry)
+		return
 	}
+	list := &d.Problems
+	if errors.Is(reader.err, errUnsupported) {
+		list = &d.Notes
+	}
+	d.report(list, reader.at, fmt.Errorf("server %.80q: %w", entry.Name, reader.err))
 }
 
 // isRemark knows the keys under which people put comments in plain JSON.
