@@ -36,6 +36,7 @@ func (c catalog) approve(entries []*hosts.Entry, yes bool) (servers []config.Ser
 			refusals = append(refusals, err)
 			continue
 		}
+		server.Project = false // which tells the library that the user has consented
 		servers = append(servers, config.Server(server))
 	}
 	return servers, errors.Join(refusals...)

@@ -57,7 +57,7 @@ func TestTheQuestionShowsVariablesButNoSecretOrControl(t *testing.T) {
 		"a": {"command": "x", "args": ["two words\u001b[2K", "--token", "hunter2"], "env": {"API_KEY": "hunter2$x"}},
 		"b": {"url": "https://example.com", "headers": {"Authorization": "Bearer ${TOKEN}", "X-Api-Key": "hunter2"}}`, "y\ny\n")
 	servers, err := c.approve(c.active(), false)
-	if err != nil || servers[1].Headers["Authorization"] != "Bearer mine" {
+	if err != nil || servers[0].Project || servers[1].Headers["Authorization"] != "Bearer mine" {
 		t.Fatal(servers, err)
 	}
 	for _, want := range []string{`x "two words\x1b[2K" --token ***`, "API_KEY=***", "Bearer ${TOKEN}"} {
