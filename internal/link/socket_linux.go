@@ -4,7 +4,7 @@ import "golang.org/x/sys/unix"
 
 // spareAddress is an abstract socket, which needs no writable folder. It has no
 // mode either, so both ends check the other's user.
-func spareAddress(id string) (string, error) { return "@" + sparePrefix + id, nil } //nolint:unparam // it can fail on macOS
+func spareAddress(id string) (string, error) { return "@" + sparePrefix + id, nil }
 
 func peerUser(fd int) (int, error) {
 	peer, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)

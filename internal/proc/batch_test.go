@@ -49,11 +49,13 @@ func parseArgv(line string) (args []string, ambiguous bool) {
 }
 
 func checkBatchQuote(t *testing.T, first, second string) {
-	if batchObjection(first) != "" || batchObjection(second) != "" {
+	const script = `C:\a (b) & c\x.cmd`
+	whole, err := batchLine(script, []string{first, second})
+	if err != nil {
 		return
 	}
-	line := batchQuote(first) + " " + batchQuote(second)
-	if got, ambiguous := parseArgv(line); exposed(line) || ambiguous || !slices.Equal(got, []string{first, second}) {
+	_, line, _ := strings.Cut(strings.TrimSuffix(whole, `"`), `/s /c "`) // as /s strips the outer quotes
+	if got, ambiguous := parseArgv(line); exposed(line) || ambiguous || !slices.Equal(got, []string{script, first, second}) {
 		t.Fatalf("%q and %q became %s, read as %q (exposed %v, ambiguous %v)", first, second, line, got, exposed(line), ambiguous)
 	}
 }

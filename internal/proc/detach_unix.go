@@ -9,7 +9,7 @@ import (
 	"syscall"
 )
 
-func startDetached(command func() *exec.Cmd, isIntermediate bool) (_ *exec.Cmd, confined bool, _ error) { //nolint:unparam // only Windows confines
+func startDetached(command func() *exec.Cmd, isIntermediate bool) (_ *exec.Cmd, confined bool, _ error) {
 	if !isIntermediate {
 		sealInherited()
 	}

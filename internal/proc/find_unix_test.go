@@ -63,7 +63,8 @@ func TestWhatIsOffPathIsFoundInTheUsualPlaces(t *testing.T) {
 func TestPathIsLeftAloneWhenItWillDo(t *testing.T) {
 	home := t.TempDir()
 	writeProgram(t, filepath.Join(home, ".local/bin", tool), says("usual"))
-	want := writeProgram(t, filepath.Join(home, "bin", tool), "#!/usr/bin/env sh\n")
+	want := filepath.Join(home, "bin", tool)
+	writeProgram(t, want, "#!/usr/bin/env sh\n")
 	env := []string{barePATH + ":" + filepath.Dir(want), "HOME=" + home}
 	if got, err := Find(Command{Args: []string{tool}, Env: env}); got.Path != want || !slices.Equal(got.Env, env) || got.Notes != nil {
 		t.Errorf("got %+v, %v", got, err)

@@ -25,6 +25,7 @@ func infoOf(handle windows.Handle, pid int) Info {
 	var created, unused windows.Filetime
 	_ = windows.GetProcessTimes(handle, &created, &unused, &unused, &unused) // a stamp of 0 matches no ID
 	info := Info{ID: ID{pid, uint64(created.HighDateTime)<<32 | uint64(created.LowDateTime)}}
+	info.parent, info.group = 0, 0 // unknown, and not needed: a job says who belongs
 	state, _ := windows.WaitForSingleObject(handle, 0)
 	var code uint32
 	info.dead = state == windows.WAIT_OBJECT_0

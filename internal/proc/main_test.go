@@ -33,7 +33,7 @@ func output(t *testing.T, command Command) (string, error) {
 	return string(stdout) + string(stderr), nil
 }
 
-func writeProgram(t *testing.T, path, content string) string {
+func writeProgram(t *testing.T, path, content string) {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		t.Fatal(err)
@@ -41,5 +41,4 @@ func writeProgram(t *testing.T, path, content string) string {
 	if err := os.WriteFile(path, []byte(content), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	return path
 }

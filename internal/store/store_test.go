@@ -58,15 +58,15 @@ func TestLogIsCappedAndEachFileStatesItsFormat(t *testing.T) {
 		must(t, journal.Flush())
 	}
 	header := regexp.MustCompile(`^\{"time":"[-0-9]{10}T[:0-9]{8}\.\d{6}Z","kind":"log","format":1\}\n`)
-	var all string
+	var all []byte
 	for _, name := range []string{olderEventsFile, eventsFile} {
 		content, err := os.ReadFile(s.path(serversFolder, record.ID, name))
 		must(t, err)
-		if all += string(content); len(content) > limit || !header.Match(content) {
+		if all = append(all, content...); len(content) > limit || !header.Match(content) {
 			t.Errorf("%s has %d bytes: %.100s", name, len(content), content)
 		}
 	}
-	if !strings.HasSuffix(all, `"line 99"}`+"\n") || !strings.Contains(all, `"line 88"`) {
+	if !strings.HasSuffix(string(all), `"line 99"}`+"\n") || !strings.Contains(string(all), `"line 88"`) {
 		t.Errorf("the newest events are missing: %s", all)
 	}
 }
