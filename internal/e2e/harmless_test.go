@@ -82,7 +82,7 @@ func TestAwkwardStateFolderWorks(t *testing.T) {
 		host := box.Keep(box.Server()).Open(rudehost.Handshake)
 		box.AwaitState(lifecycle.Connected)
 		host.HangUp()
-		equal(t, "stderr", host.Raw.Stderr(), "")
+		quiet(t, host.Raw.Stderr())
 	})
 }
 

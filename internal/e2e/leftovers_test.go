@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"runtime"
 	"testing"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
@@ -18,7 +17,7 @@ func TestChildrenAreSweptAndNamed(t *testing.T) {
 	t.Parallel()
 	each(t, map[string]string{"plain": "plain", "stubborn": "stubborn", "daemon": "daemon", "hidden": "hidden"},
 		func(t *testing.T, kind string) {
-			if kind == "hidden" && runtime.GOOS == "darwin" {
+			if kind == "hidden" && testkit.IsPortable(t) {
 				t.Skip("without a subreaper, a daemon that clears its environment can escape")
 			}
 			r := connect(t, "--term-grace 200ms", "--child "+kind)
@@ -55,6 +54,7 @@ func TestServerBehindALauncherIsEnded(t *testing.T) {
 
 func TestServerThatClosesStdoutIsStoppedAndReplaced(t *testing.T) {
 	t.Parallel()
+	testkit.SkipUnderWine(t, "the stdout of a process with a hidden console stays open until that process exits")
 	r := connect(t, "", "")
 	first := r.host.ServerPID()
 	r.host.Failure(r.host.Begin("close-stdout", args{}))
@@ -101,4 +101,17 @@ func TestKillMainSparesChildren(t *testing.T) {
 	r.Keep(r.Server()).Open(rudehost.Handshake).HangUp() // nor may the next run's sweep take them
 	equal(t, "the server lives", r.Alive(r.server.Await(sample.Started).PID), false)
 	equal(t, "children alive", len(r.server.Journal.Living()), 2)
+}
+
+func TestBareKillOfTheFrontLeavesNothing(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "--term-grace 200ms", "--cleanup-until go --child stubborn --child daemon")
+	r.server.AwaitNth(sample.ChildStarted, 2)
+	r.host.Kill()
+	r.server.Await(sample.SawEOF)
+	equal(t, "processes alive during the clean-up", len(r.server.Journal.Living()), 3)
+	r.Touch("go")
+	r.server.Await(sample.CleanedUp)
+	r.AwaitEmpty()
+	requested(t, r.AwaitEnding(1), lifecycle.FrontKilled, lifecycle.StepEOF)
 }

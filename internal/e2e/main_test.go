@@ -4,6 +4,7 @@ import (
 	"encoding/gob"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -23,6 +24,9 @@ const (
 	reporter = "e2e-reporter"
 )
 
+// systemParts are further parts, added by the files for one system.
+var systemParts = map[string]func() int{}
+
 type surroundings struct {
 	Args, Env []string
 	Dir       string
@@ -41,6 +45,8 @@ func TestMain(m *testing.M) {
 			file, _ := os.Create("report")
 			_ = gob.NewEncoder(file).Encode(surroundings{Args: args[1:], Env: os.Environ(), Dir: dir})
 			return 0
+		case len(args) > 0 && systemParts[args[0]] != nil:
+			return systemParts[args[0]]()
 		}
 		return cli.Main(args)
 	})
@@ -134,6 +140,14 @@ func requested(t *testing.T, got lifecycle.Ending, trigger lifecycle.Trigger, st
 	if got.Kind != lifecycle.Requested || got.Trigger != trigger || got.Step != step {
 		t.Errorf("ending: got %+v, want one requested by %q at step %q", got, trigger, step)
 	}
+}
+
+// confinedWarning comes wherever the tests themselves run in a Windows job, as on a CI runner.
+var confinedWarning = regexp.MustCompile(`.*forbids breakaway.*\n`)
+
+func quiet(t *testing.T, stderr string) {
+	t.Helper()
+	equal(t, "stderr", confinedWarning.ReplaceAllString(stderr, ""), "")
 }
 
 // firstForce is the step that ends a server which ignores EOF and nothing else.

@@ -64,5 +64,8 @@ func TestHelpNamesEveryFlagAndNoHiddenCommand(t *testing.T) {
 func TestQuietServerMakesAQuietFront(t *testing.T) {
 	t.Parallel()
 	box := testkit.New(t)
-	equal(t, "result", box.Run(box.Server().RunArgs()...), testkit.Result{})
+	result := box.Run(box.Server().RunArgs()...)
+	equal(t, "status", result.Code, 0)
+	equal(t, "stdout", result.Stdout, "")
+	quiet(t, result.Stderr)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcptend/mcptend/internal/proc"
 	"github.com/mcptend/mcptend/internal/sample"
 )
 
@@ -33,5 +34,6 @@ func Main(m *testing.M, mcptend func(args []string) int) {
 		fmt.Fprintln(os.Stderr, "testkit:", err)
 		os.Exit(1)
 	}
+	proc.Portable = os.Getenv(portableVariable) != ""
 	os.Exit(mcptend(args))
 }

@@ -23,6 +23,7 @@ const Patience = 60 * time.Second
 type Sandbox struct {
 	Binary string   // the executable that plays mcptend
 	Dir    string   // the working directory of every command
+	Home   string   // HOME, and what stands for it on Windows
 	State  string   // MCPTEND_HOME; may be changed before a command is made
 	Env    []string // may be added to before a command is made
 
@@ -38,6 +39,7 @@ func New(t testing.TB) *Sandbox {
 	root := t.TempDir()
 	s := &Sandbox{t: t, root: root, Dir: filepath.Join(root, "work"), State: filepath.Join(root, "state")}
 	home, temp := filepath.Join(root, "home"), filepath.Join(root, "temp")
+	s.Home = home
 	var err error
 	s.Binary, err = os.Executable()
 	s.must(errors.Join(err, os.Mkdir(s.Dir, 0o700), os.Mkdir(home, 0o700), os.Mkdir(temp, 0o700)))
@@ -48,6 +50,9 @@ func New(t testing.TB) *Sandbox {
 		"TMPDIR="+temp, "TEMP="+temp, "TMP="+temp, rosterVariable+"="+string(s.roster),
 		// A keeper has no stderr, so race reports go to files.
 		fmt.Sprintf(`GORACE=atexit_sleep_ms=0 log_path="%s"`, filepath.Join(root, "race")))
+	if IsPortable(t) {
+		s.Env = append(s.Env, portableVariable+"=1")
+	}
 	t.Cleanup(s.close)
 	return s
 }

@@ -84,7 +84,8 @@ func (s *Sandbox) AwaitState(state lifecycle.State) (record Record) {
 	s.Eventually(fmt.Sprint("the state ", state), func() bool {
 		return slices.ContainsFunc(s.serverFiles("record.json"), func(data []byte) bool {
 			record = Record{}
-			return json.Unmarshal(data, &record) == nil && record.State == state
+			// A record that was rewritten in place may be followed by the end of a longer one.
+			return json.NewDecoder(bytes.NewReader(data)).Decode(&record) == nil && record.State == state
 		})
 	})
 	return record
