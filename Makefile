@@ -1,13 +1,17 @@
 # The systems that lint checks the code for.
-SYSTEMS ?= linux
+SYSTEMS ?= linux darwin windows
 
-.PHONY: build test race lint interop
+.PHONY: build test test-windows race lint interop
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/mcptend
 
 test:
 	go test ./...
+
+# Runs the Windows build under Wine; scripts/wine-exec says what to install.
+test-windows:
+	scripts/wine-exec --go-test -timeout 15m ./...
 
 # Needs a C compiler.
 race:
@@ -22,6 +26,6 @@ lint:
 		GOOS=$$system golangci-lint run ./...; \
 	done
 
-# Needs uv and Node 20 or later, and downloads the pinned servers on first use.
+# Needs uv, Node 20 or later, Podman and runc, and downloads the pinned servers on first use.
 interop:
 	go test -tags interop -count=1 -timeout 20m ./interop
