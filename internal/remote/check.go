@@ -6,9 +6,12 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/mcptend/mcptend/internal/wire"
 )
+
+const pingLimit = 2 * time.Second
 
 var errForgotten = mark(ErrSessionLost, ErrTransient)
 
@@ -32,7 +35,7 @@ func (c *Conn) check() {
 		}
 		return
 	}
-	resp.Body.Close()
+	glance(resp.Body) // some servers take a hang-up badly
 	switch status := resp.StatusCode; {
 	case isOutage(status), isDenial(status) && c.oauth == nil:
 		c.lose(statusError(status, nil))

@@ -48,8 +48,8 @@ type Conn struct {
 
 type connKey struct{}
 
-func newConn(life context.Context, e *endpoint, legacy bool) *Conn {
-	c := &Conn{endpoint: e, legacy: legacy, patience: probeLimit}
+func newConn(life context.Context, e *endpoint, legacy bool, patience time.Duration) *Conn {
+	c := &Conn{endpoint: e, legacy: legacy, patience: patience}
 	c.life, c.kill = context.WithCancel(context.WithValue(life, connKey{}, c))
 	c.usable, c.lose = context.WithCancelCause(c.life)
 	c.parting, c.part = context.WithCancel(context.Background())

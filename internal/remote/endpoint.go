@@ -144,7 +144,18 @@ func (e *endpoint) token(ctx context.Context) (*oauth2.Token, error) {
 	if err != nil || source == nil {
 		return nil, err
 	}
-	token, err := source.Token()
+	var token *oauth2.Token
+	fetched := make(chan error, 1)
+	go func() { // a refresh takes no context, and must not hold up a cancel or Close
+		var err error
+		token, err = source.Token()
+		fetched <- err
+	}()
+	select {
+	case err = <-fetched:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.ErrorCode == "invalid_grant" {
 		return nil, nil
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcptend/mcptend/internal/redact"
 )
@@ -23,8 +24,9 @@ var (
 	ErrSessionLost    = errors.New("the server no longer knows the session")
 	ErrTransient      = errors.New("a later attempt may work")
 
-	errWrongKind = errors.New("not this transport")
-	errTooLarge  = fmt.Errorf("the server sent a message over the limit of %d MiB", maxMessage>>20)
+	errWrongKind   = errors.New("not this transport")
+	errTooLarge    = fmt.Errorf("the server sent a message over the limit of %d MiB", maxMessage>>20)
+	errNoHandshake = &jsonrpc.Error{Code: mcp.CodeUnsupportedProtocolVersion}
 	// errRejected has the code by which the SDK knows that a failed write has
 	// not broken its connection.
 	errRejected = &jsonrpc.Error{Code: -32005}

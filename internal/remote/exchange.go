@@ -18,7 +18,6 @@ import (
 const (
 	maxMessage   = 64 << 20
 	maxErrorBody = 64 << 10
-	pingLimit    = 2 * time.Second
 
 	sessionHeader = "Mcp-Session-Id"
 	eventStream   = "text/event-stream"
@@ -133,7 +132,7 @@ func (x *exchange) fatal(err error) error {
 
 // send makes the request, and once more after OAuth has authorized it.
 func (x *exchange) send() (*http.Response, error) {
-	for mayAuthorize := x.oauth != nil && x.Err() == nil; ; mayAuthorize = false {
+	for mayAuthorize := x.oauth != nil && x.Err() == nil && !x.isOptional(); ; mayAuthorize = false {
 		req, err := x.prepare(x.ctx, x.req)
 		if err != nil {
 			x.notRun()
@@ -172,13 +171,9 @@ func (x *exchange) refusal(resp *http.Response) error {
 	if status/100 == 4 {
 		x.notRun()
 	}
-	timer := time.AfterFunc(pingLimit, func() { resp.Body.Close() })
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status is enough
-	timer.Stop()
-	resp.Body.Close()
-	err := statusError(status, body)
+	err := statusError(status, glance(resp.Body))
 	switch {
-	case isDenial(status) && (isPost || x.legacy || x.ready.Load()): // some refuse only the optional stream
+	case isDenial(status) && !x.isOptional():
 		return x.fatal(err)
 	case status == http.StatusNotFound && isPost && x.hasSession(x.req):
 		return x.fatal(errForgotten)
@@ -188,6 +183,20 @@ func (x *exchange) refusal(resp *http.Response) error {
 		}
 	}
 	return x.failed(err)
+}
+
+// isOptional is true of the first GET of Streamable HTTP, which servers decline
+// with all sorts of statuses.
+func (x *exchange) isOptional() bool {
+	return x.req.Method == http.MethodGet && !x.legacy && !x.ready.Load()
+}
+
+// glance reads the start of a body that we can do without, and closes it.
+func glance(body io.ReadCloser) []byte {
+	defer body.Close()
+	defer time.AfterFunc(drainLimit, func() { body.Close() }).Stop()
+	start, _ := io.ReadAll(io.LimitReader(body, maxErrorBody))
+	return start
 }
 
 func (c *Conn) hasSession(req *http.Request) bool {
@@ -207,6 +216,7 @@ func (x *exchange) accept(resp *http.Response) error {
 	defer x.release()
 	defer resp.Body.Close()
 	if !isGet && !awaited {
+		glance(resp.Body) // so that the connection can be used again
 		return nil
 	}
 	if isGet || kind != "application/json" {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"net/http"
 	"reflect"
 	"sync"
@@ -58,22 +59,25 @@ func New(c config.Server, client *mcp.Client, web *http.Client, oauth auth.OAuth
 // Connect makes one attempt, which starting bounds. The connection lasts until
 // it is lost or life ends.
 func (s *Server) Connect(life, starting context.Context) (*Conn, error) {
-	c, err := s.open(life, starting, s.kind == config.SSE)
-	if s.kind == config.SSE || !errors.Is(err, errWrongKind) {
+	patience := probeLimit
+	if deadline, ok := starting.Deadline(); ok {
+		patience = min(patience, time.Until(deadline)/2)
+	}
+	c, err := s.open(starting, newConn(life, s.endpoint, s.kind == config.SSE, patience))
+	if s.kind != config.SSE && errors.Is(err, errNoHandshake) { // it was only slow to answer the probe
+		c, err = s.open(starting, newConn(life, s.endpoint, false, math.MaxInt64))
+	}
+	if s.kind == config.SSE || !errors.Is(err, errWrongKind) || errors.Is(err, errNoHandshake) {
 		return c, err
 	}
-	c, second := s.open(life, starting, true)
+	c, second := s.open(starting, newConn(life, s.endpoint, true, patience))
 	if errors.Is(second, errWrongKind) {
 		second = fmt.Errorf("found no MCP server at this URL; check its path (as Streamable HTTP, %w; as SSE, %w)", err, second)
 	}
 	return c, second
 }
 
-func (s *Server) open(life, starting context.Context, legacy bool) (*Conn, error) {
-	c := newConn(life, s.endpoint, legacy)
-	if deadline, ok := starting.Deadline(); ok {
-		c.patience = min(c.patience, time.Until(deadline)/2)
-	}
+func (s *Server) open(starting context.Context, c *Conn) (*Conn, error) {
 	s.mu.Lock()
 	if s.current != nil && s.current.ready.Load() {
 		s.previous = s.current

@@ -1,0 +1,211 @@
+package mcptend_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+	"golang.org/x/oauth2"
+
+	"github.com/mcptend/mcptend"
+	"github.com/mcptend/mcptend/config"
+)
+
+func expectFailure(t *testing.T, host *mcptend.Host, text string) error {
+	t.Helper()
+	expectRemote(t, host, mcptend.Failed, 0)
+	err := host.Status()[0].Err
+	if !strings.Contains(err.Error(), text) || strings.Contains(err.Error(), "secret") {
+		t.Errorf("got %q, want %q and no secret", err, text)
+	}
+	return err
+}
+
+func (s *webServer) entryWithSecrets() config.Server {
+	return config.Server{
+		Name: "web", URL: "http://secret:secret@" + s.address + "/secret?key=secret",
+		Headers: map[string]string{"x-api-key": "secret"},
+	}
+}
+
+func TestRemoteSendsCredentials(t *testing.T) {
+	eachWebKind(t, func(t *testing.T, s *webServer) {
+		s.before = func(w http.ResponseWriter, r *http.Request, _ string) bool {
+			if _, password, _ := r.BasicAuth(); password != "secret" || r.Header.Get("X-Api-Key") != "secret" {
+				t.Errorf("%s came with %v", r.Method, r.Header)
+			}
+			if r.URL.Path == "/secret" {
+				http.Redirect(w, r, "/moved?"+r.URL.RawQuery, http.StatusTemporaryRedirect)
+			}
+			return r.URL.Path == "/secret"
+		}
+		host := hostFor(t, &mcptend.Host{}, s.start().entryWithSecrets())
+		mustCount(t, host)
+		s.stop()
+		ctx, cancel := context.WithCancel(patient(t))
+		call := inBackground(func() error { return callWeb(ctx, host, "count") })
+		status := awaitRemote(t, host.Events(patient(t)), mcptend.Pending)
+		cancel()
+		if text := fmt.Sprint(status.Err, <-call); strings.Contains(text, "secret") {
+			t.Error(text)
+		}
+	})
+}
+
+func TestRemoteStaysWithItsOrigin(t *testing.T) {
+	for _, way := range []string{"redirect", "endpoint"} {
+		for _, transport := range []config.Transport{config.HTTP, config.SSE} {
+			t.Run(way+"/"+string(transport), func(t *testing.T) {
+				other, s := newWebServer(t, "stream"), newWebServer(t, "sse")
+				other.before = func(_ http.ResponseWriter, r *http.Request, _ string) bool {
+					t.Errorf("the other origin got %v", r.Header)
+					return true
+				}
+				target := other.start().entry().URL + "?secret"
+				s.before = func(w http.ResponseWriter, r *http.Request, _ string) bool {
+					if way == "redirect" {
+						http.Redirect(w, r, target, http.StatusTemporaryRedirect)
+						return true
+					}
+					w.Header().Set("Content-Type", "text/event-stream")
+					fmt.Fprintf(w, "event: endpoint\ndata: %s\n\n", target)
+					_ = http.NewResponseController(w).Flush()
+					<-r.Context().Done()
+					return true
+				}
+				entry := s.start().entryWithSecrets()
+				entry.Transport = transport
+				lax := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return nil }}
+				_ = expectFailure(t, hostFor(t, &mcptend.Host{HTTPClient: lax}, entry), "another origin")
+			})
+		}
+	}
+}
+
+func TestRemoteDenial(t *testing.T) {
+	eachWebKind(t, func(t *testing.T, s *webServer) {
+		var status, denied atomic.Int32
+		s.before = func(w http.ResponseWriter, _ *http.Request, _ string) bool {
+			code := int(status.Load())
+			if code != 0 {
+				denied.Add(1)
+				w.WriteHeader(code)
+			}
+			return code != 0
+		}
+		host := s.connected()
+		status.Store(http.StatusForbidden)
+		if err := callWeb(patient(t), host, "count"); !errors.Is(err, mcptend.ErrUnauthorized) || errors.Is(err, mcptend.ErrOutcomeUnknown) {
+			t.Errorf("the call got %v", err)
+		}
+		if err := expectFailure(t, host, "403"); !errors.Is(err, mcptend.ErrUnauthorized) {
+			t.Error(err)
+		}
+		status.Store(http.StatusUnauthorized)
+		if err := host.Reconnect(patient(t), "web"); !errors.Is(err, mcptend.ErrUnauthorized) {
+			t.Errorf("Reconnect got %v", err)
+		}
+		if expectRemote(t, host, mcptend.Failed, 1); denied.Load() != 2 {
+			t.Errorf("%d requests were denied, want 2", denied.Load())
+		}
+	})
+}
+
+// countingOAuth's token is the number of times that it has authorized.
+type countingOAuth struct{ atomic.Int32 }
+
+func (o *countingOAuth) TokenSource(context.Context) (oauth2.TokenSource, error) {
+	return oauth2.StaticTokenSource(&oauth2.Token{AccessToken: fmt.Sprint(o.Load())}), nil
+}
+
+func (o *countingOAuth) Authorize(context.Context, *http.Request, *http.Response) error {
+	o.Add(1)
+	return nil
+}
+
+func TestRemoteOAuth(t *testing.T) {
+	eachWebKind(t, func(t *testing.T, s *webServer) {
+		var oauth countingOAuth
+		var valid atomic.Int32
+		s.before = func(w http.ResponseWriter, r *http.Request, _ string) bool {
+			denied := r.Header.Get("Authorization") != fmt.Sprint("Bearer ", valid.Load())
+			if denied {
+				w.WriteHeader(http.StatusUnauthorized)
+			}
+			return denied
+		}
+		valid.Store(1)
+		host := hostFor(t, &mcptend.Host{OAuth: func(config.Server) auth.OAuthHandler { return &oauth }}, s.start().entry())
+		valid.Store(2)
+		mustCount(t, host)
+		valid.Store(-1)
+		if err := callWeb(patient(t), host, "count"); !errors.Is(err, mcptend.ErrUnauthorized) || oauth.Load() != 3 {
+			t.Errorf("got %v after %d authorizations", err, oauth.Load())
+		}
+	})
+}
+
+// stuckOAuth never finishes authorizing or, if it has a refresh, that.
+type stuckOAuth struct{ refresh chan struct{} }
+
+func (o stuckOAuth) TokenSource(context.Context) (oauth2.TokenSource, error) { return o, nil }
+
+func (o stuckOAuth) Token() (*oauth2.Token, error) {
+	if o.refresh != nil {
+		<-o.refresh
+	}
+	return &oauth2.Token{}, nil
+}
+
+func (stuckOAuth) Authorize(ctx context.Context, _ *http.Request, _ *http.Response) error {
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+func TestRemoteStuckOAuth(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		denial := inMemory(func(*http.Request) (*http.Response, error) {
+			return &http.Response{StatusCode: http.StatusUnauthorized, Body: http.NoBody}, nil
+		})
+		start := func(oauth stuckOAuth) *mcptend.Host {
+			host := &mcptend.Host{HTTPClient: &http.Client{Transport: denial}, StartTimeout: 4 * time.Second, OAuth: func(config.Server) auth.OAuthHandler { return oauth }}
+			return hostFor(t, host, nowhere)
+		}
+		if err := expectFailure(t, start(stuckOAuth{}), "authorization did not finish"); !errors.Is(err, mcptend.ErrUnauthorized) {
+			t.Error(err)
+		}
+		refresh := make(chan struct{})
+		defer close(refresh)
+		expectRemote(t, start(stuckOAuth{refresh}), mcptend.Pending, 0)
+	})
+}
+
+func TestRemoteBadEntry(t *testing.T) {
+	s := newWebServer(t, "stream")
+	s.before = func(w http.ResponseWriter, r *http.Request, _ string) bool {
+		http.Error(w, r.URL.String(), http.StatusNotFound)
+		return true
+	}
+	url := s.start().entryWithSecrets().URL
+	for text, entry := range map[string]config.Server{
+		"URL is not valid":    {URL: url + "\n"},
+		"needs the form":      {Transport: config.HTTP},
+		"not a transport":     {URL: url, Transport: "ws"},
+		"line break":          {URL: url, Headers: map[string]string{"A": "secret\r\nB: c"}},
+		"header name":         {URL: url, Headers: map[string]string{"A: secret": ""}},
+		"found no MCP server": {URL: url},
+		"404 Not Found":       {URL: url, Transport: config.SSE},
+	} {
+		t.Run(text, func(t *testing.T) {
+			entry.Name = "web"
+			_ = expectFailure(t, hostFor(t, &mcptend.Host{}, entry), text)
+		})
+	}
+}

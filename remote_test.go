@@ -1,0 +1,410 @@
+package mcptend_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcptend/mcptend"
+	"github.com/mcptend/mcptend/config"
+	"github.com/mcptend/mcptend/internal/capture"
+)
+
+func TestRemoteResultIsCapturedRaw(t *testing.T) {
+	eachWebKind(t, func(t *testing.T, s *webServer) {
+		ctx, slot := capture.With(patient(t))
+		if err := callWeb(ctx, s.connected(), "count"); err != nil || !strings.Contains(string(slot.Get()), bigNumber) {
+			t.Errorf("captured %s, %v", slot.Get(), err)
+		}
+	})
+}
+
+func TestRemoteRestart(t *testing.T) {
+	eachWebKind(t, func(t *testing.T, s *webServer) {
+		host := s.connected()
+		session, _ := host.Session(patient(t), "web")
+		if err := session.Subscribe(patient(t), &mcp.SubscribeParams{URI: "note:a"}); err != nil {
+			t.Fatal(err)
+		}
+		expectHeard(t, s.heard)
+		events := host.Events(patient(t))
+		hung := inBackground(func() error { return callWeb(patient(t), host, "hang") })
+		<-s.hanging
+		s.stop()
+		if status := awaitRemote(t, events, mcptend.Pending); status.Err == nil {
+			t.Error("pending for no reason")
+		}
+		if err := <-hung; !errors.Is(err, mcptend.ErrOutcomeUnknown) {
+			t.Errorf("the call in flight got %v", err)
+		}
+		s.start()
+		mustCount(t, host)
+		expectRemote(t, host, mcptend.Connected, 1)
+		s.expectRuns(2)
+		expectHeard(t, s.heard)
+	})
+}
+
+func TestRemoteDisconnectIsNoticed(t *testing.T) {
+	eachWebKind(t, func(t *testing.T, s *webServer) {
+		// With no idle connection to try first, a request is known not to have arrived.
+		web := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+		host := hostFor(t, &mcptend.Host{HTTPClient: web}, s.start().entry())
+		mustCount(t, host)
+		events := host.Events(patient(t))
+		s.stop()
+		if !s.isStateless() { // it has a stream that breaks
+			awaitRemote(t, host.Events(patient(t)), mcptend.Pending)
+		}
+		waiting := inBackground(func() error { return callWeb(patient(t), host, "count") })
+		awaitRemote(t, events, mcptend.Pending)
+		s.start()
+		if err := <-waiting; err != nil {
+			t.Error(err)
+		}
+		s.expectRuns(2)
+	})
+}
+
+func TestRemoteLostSession(t *testing.T) {
+	for _, c := range []struct {
+		kind   string
+		status int
+		body   string
+	}{
+		{"stream", 404, "gone"},
+		{"json", 404, `{"jsonrpc":"2.0","id":"server-error","error":{"code":-32600,"message":"Session not found"}}`},
+		{"stream", 400, `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"No valid session"}}`},
+		{"sse", 404, ""},
+		{"sse", 400, ""},
+	} {
+		t.Run(fmt.Sprint(c.kind, c.status), func(t *testing.T) {
+			s := newWebServer(t, c.kind)
+			var last, lost atomic.Value
+			var levels atomic.Int32
+			s.before = func(w http.ResponseWriter, r *http.Request, method string) bool {
+				id := r.Header.Get("Mcp-Session-Id") + r.URL.RawQuery
+				if id == lost.Load() {
+					http.Error(w, c.body, c.status)
+					return true
+				}
+				if method == "logging/setLevel" {
+					last.Store(id)
+					levels.Add(1)
+				}
+				return false
+			}
+			host := s.connected()
+			session, _ := host.Session(patient(t), "web")
+			if err := session.SetLoggingLevel(patient(t), &mcp.SetLoggingLevelParams{Level: "error"}); err != nil { //nolint:staticcheck // deprecated, but in use
+				t.Fatal(err)
+			}
+			lost.Store(last.Load())
+			mustCount(t, host)
+			lost.Store(last.Load())
+			session, _ = host.Session(patient(t), "web")
+			if _, err := session.ListTools(patient(t), nil); err != nil {
+				t.Error(err)
+			}
+			expectRemote(t, host, mcptend.Connected, 2)
+			if s.expectRuns(1); levels.Load() != 3 {
+				t.Errorf("the level was set in %d sessions of 3", levels.Load())
+			}
+		})
+	}
+}
+
+func TestRemoteBadAnswerFailsOneCall(t *testing.T) {
+	reply := func(status int, kind, body string) http.HandlerFunc {
+		return func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", kind)
+			w.WriteHeader(status)
+			fmt.Fprint(w, body)
+		}
+	}
+	huge := strings.Repeat("x", 64<<20+1)
+	for name, c := range map[string]struct {
+		answer  http.HandlerFunc
+		text    string
+		unknown bool
+	}{
+		"400":          {reply(400, "application/json", `{"error":{"code":-32602,"message":"odd"}}`), "400 Bad Request: odd", false},
+		"429":          {reply(429, "text/plain", ""), "429", false},
+		"500":          {reply(500, "text/plain", ""), "500", true},
+		"504":          {reply(504, "text/plain", ""), "504", true},
+		"page":         {reply(200, "text/html", "<p>"), "text/html", true},
+		"junk":         {reply(200, "application/json", "{"), "not a JSON-RPC response", true},
+		"empty stream": {reply(200, "text/event-stream", "data: junk\n\n"), "no answer", true},
+		"huge body":    {reply(200, "application/json", huge), "64 MiB", true},
+		"huge event":   {reply(200, "text/event-stream", "data: "+huge+"\n\n"), "64 MiB", true},
+		"cut":          {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "broke", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newWebServer(t, "stream")
+			var calls atomic.Int32
+			s.before = func(w http.ResponseWriter, r *http.Request, method string) bool {
+				first := method == "tools/call" && calls.Add(1) == 1
+				if first {
+					c.answer(w, r)
+				}
+				return first
+			}
+			host := s.connected()
+			err := callWeb(patient(t), host, "count")
+			if err == nil || !strings.Contains(err.Error(), c.text) || errors.Is(err, mcptend.ErrOutcomeUnknown) != c.unknown {
+				t.Errorf("got %v", err)
+			}
+			mustCount(t, host)
+			expectRemote(t, host, mcptend.Connected, 0)
+			s.expectRuns(1)
+		})
+	}
+}
+
+func TestRemoteCancelAndClose(t *testing.T) {
+	eachWebKind(t, func(t *testing.T, s *webServer) {
+		told := make(chan string, 8)
+		s.before = func(_ http.ResponseWriter, _ *http.Request, method string) bool {
+			if method == "notifications/cancelled" {
+				told <- method
+			}
+			return false
+		}
+		host := s.connected()
+		if _, ok := errors.AsType[*jsonrpc.Error](callWeb(patient(t), host, "absent")); !ok {
+			t.Error("the server's own error lost its type")
+		}
+		ctx, cancel := context.WithCancel(patient(t))
+		cancelled := inBackground(func() error { return callWeb(ctx, host, "hang") })
+		other := inBackground(func() error { return callWeb(patient(t), host, "hang") })
+		<-s.hanging
+		<-s.hanging
+		cancel()
+		if err := <-cancelled; !errors.Is(err, context.Canceled) {
+			t.Errorf("the cancelled call got %v", err)
+		}
+		if !s.isStateless() { // there the hang-up is the cancel
+			expectHeard(t, told)
+		}
+		mustCount(t, host)
+		expectRemote(t, host, mcptend.Connected, 0)
+		if len(other) > 0 {
+			t.Error("the other call ended too")
+		}
+		if _, err := host.Close(patient(t)); err != nil {
+			t.Fatal(err)
+		}
+		if err := <-other; !errors.Is(err, mcptend.ErrOutcomeUnknown) || errors.Is(err, context.Canceled) {
+			t.Errorf("the call in flight got %v", err)
+		}
+		expectRemote(t, host, mcptend.Stopped, 0)
+	})
+}
+
+func TestRemoteCutStreamKeepsTheSession(t *testing.T) {
+	for _, kind := range []string{"stream", "stateless"} {
+		t.Run(kind, func(t *testing.T) {
+			s := newWebServer(t, kind)
+			var streams atomic.Int32
+			reopened := make(chan string, 8)
+			s.before = func(w http.ResponseWriter, r *http.Request, method string) bool {
+				if r.Method != http.MethodGet && method != "subscriptions/listen" {
+					return false
+				}
+				if streams.Add(1) > 1 {
+					reopened <- method
+					return false
+				}
+				w.Header().Set("Content-Type", "text/event-stream")
+				_ = http.NewResponseController(w).Flush()
+				<-s.hanging
+				panic(http.ErrAbortHandler)
+			}
+			host := s.connected()
+			session, _ := host.Session(patient(t), "web")
+			if err := session.Subscribe(patient(t), &mcp.SubscribeParams{URI: "note:a"}); err != nil {
+				t.Error(err)
+			}
+			s.hanging <- struct{}{}
+			expectHeard(t, reopened)
+			expectRemote(t, host, mcptend.Connected, 0)
+		})
+	}
+}
+
+func TestRemoteCloseEndsTheSession(t *testing.T) {
+	s := newWebServer(t, "stream")
+	if _, err := s.connected().Close(patient(t)); err != nil {
+		t.Fatal(err)
+	}
+	for range s.sdk.Load().Sessions() {
+		t.Error("the server still has a session")
+	}
+}
+
+func TestRemoteSilenceHoldsNothingUp(t *testing.T) {
+	for _, ignored := range []string{"POST server/discover", "GET ", "DELETE "} {
+		t.Run(ignored, func(t *testing.T) {
+			s := newWebServer(t, "stream")
+			s.before = func(_ http.ResponseWriter, r *http.Request, method string) bool {
+				if r.Method+" "+method == ignored {
+					<-r.Context().Done()
+				}
+				return r.Context().Err() != nil
+			}
+			host := hostFor(t, &mcptend.Host{StartTimeout: 6 * time.Second}, s.start().entry())
+			expectRemote(t, host, mcptend.Connected, 0)
+			mustCount(t, host)
+			if _, err := host.Close(patient(t)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+// inMemory is a network for tests on a fake clock.
+type inMemory func(*http.Request) (*http.Response, error)
+
+var nowhere = config.Server{Name: "web", URL: "http://127.0.0.1:0/mcp"}
+
+func (f inMemory) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func (f inMemory) host(t *testing.T) *mcptend.Host {
+	host := &mcptend.Host{HTTPClient: &http.Client{Transport: f}, StartTimeout: 10 * time.Second}
+	return hostFor(t, host, nowhere)
+}
+
+func TestRemoteBackoff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newWebServer(t, "json")
+		s.forget()
+		var up atomic.Bool
+		refused := make(chan time.Time, 100)
+		host := inMemory(func(r *http.Request) (*http.Response, error) {
+			if !up.Load() {
+				refused <- time.Now()
+				return nil, &net.OpError{Op: "dial", Err: errors.New("refused")}
+			}
+			w := httptest.NewRecorder()
+			if r.Method == http.MethodGet {
+				w.WriteHeader(http.StatusMethodNotAllowed)
+			} else {
+				s.ServeHTTP(w, r)
+			}
+			return w.Result(), nil
+		}).host(t)
+		expectSchedule := func() {
+			t.Helper()
+			time.Sleep(time.Hour)
+			var seconds []float64
+			for first := <-refused; len(refused) > 0; {
+				if after := (<-refused).Sub(first).Seconds(); after >= 1 { // sooner is the session's DELETE
+					seconds = append(seconds, after)
+				}
+			}
+			if want := []float64{1, 3, 7, 15, 31}; !slices.Equal(seconds, want) {
+				t.Errorf("attempts after %v s, want %v", seconds, want)
+			}
+		}
+		expectRemote(t, host, mcptend.Pending, 0)
+		expectSchedule()
+		expectRemote(t, host, mcptend.Failed, 0)
+
+		up.Store(true)
+		if err := host.Reconnect(t.Context(), "web"); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(time.Hour)
+		mustCount(t, host)
+		for range 2 { // a lost session costs no time
+			s.forget()
+			began := time.Now()
+			if mustCount(t, host); time.Since(began) != 0 {
+				t.Errorf("a new session took %s", time.Since(began))
+			}
+		}
+
+		up.Store(false)
+		if err := callWeb(t.Context(), host, "count"); err == nil || errors.Is(err, mcptend.ErrOutcomeUnknown) {
+			t.Errorf("a call that never left got %v", err)
+		}
+		expectSchedule()
+		expectRemote(t, host, mcptend.Failed, 3)
+	})
+}
+
+func TestRemoteSlowServerWithNoHandshake(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newWebServer(t, "stateless-json")
+		s.forget()
+		s.before = func(w http.ResponseWriter, r *http.Request, method string) bool {
+			if method == "initialize" {
+				http.Error(w, `{"error":{"code":-32022,"message":"too old"}}`, http.StatusBadRequest)
+			}
+			return method == "initialize"
+		}
+		awake, cancel := context.WithTimeout(t.Context(), 7*time.Second)
+		defer cancel()
+		host := inMemory(func(r *http.Request) (*http.Response, error) {
+			select {
+			case <-r.Context().Done():
+				return nil, r.Context().Err()
+			case <-awake.Done():
+			}
+			w := httptest.NewRecorder()
+			s.ServeHTTP(w, r)
+			return w.Result(), nil
+		}).host(t)
+		expectRemote(t, host, mcptend.Connected, 0)
+	})
+}
+
+func TestRemoteStartTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		host := inMemory(func(r *http.Request) (*http.Response, error) {
+			<-r.Context().Done()
+			return nil, r.Context().Err()
+		}).host(t)
+		expectRemote(t, host, mcptend.Pending, 0)
+		if err := host.Status()[0].Err; !errors.Is(err, context.DeadlineExceeded) || time.Since(began) != 10*time.Second {
+			t.Errorf("after %s: %v", time.Since(began), err)
+		}
+	})
+}
+
+func TestRemoteStreamOutlivesTheStartTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		events, stream := io.Pipe()
+		host := inMemory(func(r *http.Request) (*http.Response, error) {
+			resp := &http.Response{StatusCode: http.StatusAccepted, Body: http.NoBody}
+			if r.Method == http.MethodGet {
+				context.AfterFunc(r.Context(), func() { stream.Close() })
+				resp.Header = http.Header{"Content-Type": {"text/event-stream"}}
+				resp.Body = io.NopCloser(io.MultiReader(strings.NewReader(": hello\r\nretry: 9\r\n\r\nevent: endpoint\r\ndata: /post\r\n\r\n"), events))
+				return resp, nil
+			}
+			if body, _ := io.ReadAll(r.Body); r.URL.Path != "/post" {
+				resp.StatusCode = http.StatusMethodNotAllowed
+			} else if strings.Contains(string(body), `"initialize"`) {
+				fmt.Fprint(stream, "data: junk\n\n", `data: {"jsonrpc":"2.0","id":1,`, "\n", `data: "result":{"protocolVersion":"2024-11-05"}}`, "\n\n")
+			}
+			return resp, nil
+		}).host(t)
+		time.Sleep(time.Hour)
+		expectRemote(t, host, mcptend.Connected, 0)
+	})
+}
