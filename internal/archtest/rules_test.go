@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"interop", "internal/archtest", "internal/e2e", "internal/testkit"},
 	{"cmd/mcptend"},
 	{"internal/cli"},
-	{"internal/demo", "internal/doctor", "internal/shell", "internal/wrap"},
+	{"internal/demo", "internal/doctor", "internal/operate", "internal/shell", "internal/wrap"},
 	{".", "internal/capture", "internal/remote"},
 	{"internal/front", "internal/runflags"},
 	{"internal/keeper"},

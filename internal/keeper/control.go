@@ -1,25 +1,88 @@
 package keeper
 
 import (
+	"slices"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/link"
 	"github.com/mcptend/mcptend/internal/store"
 )
 
-// command serves a caller that is not a host.
+// callerPatience keeps a caller that does not read from holding up our exit.
+const callerPatience = 2 * time.Second
+
+// watcher is a caller that awaits the outcome of its command.
+type watcher struct {
+	restart int               // the number of the spawn that it asked for; 0 if it awaits the end
+	outcome chan link.Message // holds one
+}
+
+// command serves a caller that is not a host. It answers with the record as
+// soon as it has acted, and for a restart or a stop again when that is over.
 func (k *Keeper) command(conn *link.Conn, opening link.Message) {
 	defer conn.Close()
-	switch opening.Kind {
-	case link.Hurry:
-		k.do(func() {
-			k.log(store.Event{Kind: store.KindCommand, Text: "a successor is waiting, and this server ignored EOF last time"})
-			k.perform(k.life.Hurry(k.now))
-		})
-	case link.Restart:
-		k.do(func() {
-			k.log(store.Event{Kind: store.KindCommand, Text: "asked to restart"})
-			k.perform(k.life.Replace(k.now))
-		})
-	default:
-		_ = conn.Send(link.Message{Kind: link.Refused, Reason: "this keeper is of an older build, which lacks that command"})
+	answer, outcome := link.Message{Kind: link.Exit}, (chan link.Message)(nil) // if we have finished
+	k.do(func() {
+		var known bool
+		if outcome, known = k.obey(opening.Kind); known {
+			answer = k.answer(link.Update, 0)
+		} else {
+			answer = link.Message{Kind: link.Refused, Reason: "its keeper is of an older build, which lacks that command"}
+		}
+	})
+	send := func(m link.Message) bool {
+		return conn.SetDeadline(time.Now().Add(callerPatience)) == nil && conn.Send(m) == nil
 	}
+	if send(answer) && outcome != nil {
+		send(<-outcome)
+	}
+}
+
+func (k *Keeper) obey(command link.Kind) (outcome chan link.Message, known bool) {
+	switch command {
+	case link.Status:
+	case link.Hurry:
+		k.log(store.Event{Kind: store.KindCommand, Text: "a successor is waiting, and this server ignored EOF last time"})
+		k.perform(k.life.Hurry(k.now))
+	case link.Restart:
+		k.log(store.Event{Kind: store.KindCommand, Text: "asked to restart"})
+		outcome = k.watch(k.spawns + 1)
+		k.perform(k.life.Replace(k.now))
+	case link.Stop:
+		k.log(store.Event{Kind: store.KindCommand, Text: "asked to stop"})
+		outcome = k.watch(0)
+		k.stop(lifecycle.Command)
+	default:
+		return nil, false
+	}
+	return outcome, true
+}
+
+func (k *Keeper) watch(restart int) chan link.Message {
+	w := watcher{restart, make(chan link.Message, 1)}
+	k.watchers = append(k.watchers, w)
+	return w.outcome
+}
+
+func (k *Keeper) answer(kind link.Kind, code int) link.Message {
+	return link.Message{Kind: kind, Code: code, Record: new(k.diary.record), Calls: k.relay.InFlight()}
+}
+
+// answerWatchers follows every change.
+func (k *Keeper) answerWatchers() {
+	k.watchers = slices.DeleteFunc(k.watchers, func(w watcher) bool {
+		started := w.restart > 0 && k.spawns >= w.restart
+		switch s := k.server; {
+		case k.outcome != nil && w.restart == 0:
+			w.outcome <- k.answer(link.Exit, 0)
+		case k.outcome != nil, started && (s == nil || s.exited || k.spawns > w.restart):
+			w.outcome <- k.answer(link.Exit, 1)
+		case started && k.relay.Ready() && (s.spoke || s.sent == 0):
+			w.outcome <- k.answer(link.Exit, 0)
+		default:
+			return false
+		}
+		return true
+	})
 }

@@ -65,10 +65,10 @@ func (k *Keeper) admit(conns *link.Host) {
 
 // listHosts keeps the last host in the record, for the story of the ending.
 func (k *Keeper) listHosts() {
-	if len(k.hosts) == 0 {
+	record := k.edit()
+	if record.Attached = len(k.hosts); len(k.hosts) == 0 {
 		return
 	}
-	record := k.edit()
 	record.Hosts = nil
 	for _, id := range slices.Sorted(maps.Keys(k.hosts)) {
 		record.Hosts = append(record.Hosts, k.hosts[id].link.Info)

@@ -34,6 +34,8 @@ type Keeper struct {
 	hosts    map[relay.HostID]*host
 	lastHost relay.HostID
 	server   *server // from a spawn to the end of its sweep
+	spawns   int
+	watchers []watcher
 	diary    diary
 	outcome  *lifecycle.Finish // once there is one
 }
@@ -114,6 +116,7 @@ func (k *Keeper) do(change func()) {
 		k.finish()
 		return
 	}
+	k.answerWatchers()
 	if at, armed := k.life.Deadline(); armed {
 		k.clock.wakeBy(k.now, at)
 	}
@@ -149,6 +152,7 @@ func (k *Keeper) stop(trigger lifecycle.Trigger) { k.perform(k.life.Stop(k.now, 
 func (k *Keeper) finish() {
 	k.clock.timer.Stop()
 	k.diary.journal.Close()
+	k.answerWatchers()
 	for _, h := range k.hosts {
 		k.release(h, k.outcome.Code)
 	}

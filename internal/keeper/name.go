@@ -19,6 +19,7 @@ var (
 	// valueFlags are launchers' flags whose value is not the thing that they run.
 	valueFlags = []string{
 		"-e", "--env", "--env-file", "-v", "--volume", "--mount", "--name", "--network", "-p", "-w", "--user", "--cidfile",
+		"--root", "--runroot", "--context", "--config", "-H", "--host", "--url", "--connection", "--storage-driver", "--runtime", "--ulimit", "--platform", "--label", "--entrypoint",
 		"--directory", "--project", "--python", "--with", "--from", "--package", "--require", "--import", "-cp",
 	}
 	// vagueNames say less than the folder that they are in.

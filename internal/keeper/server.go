@@ -33,6 +33,7 @@ type server struct {
 
 func (k *Keeper) spawn() {
 	k.server = nil
+	k.spawns++
 	record := k.edit()
 	record.Restarts = k.life.Restarts()
 	command, container := k.prepare()

@@ -31,6 +31,8 @@ const (
 	Stdin   Kind = "stdin"
 	Stdout  Kind = "stdout"
 	Stderr  Kind = "stderr"
+	Status  Kind = "status"
+	Stop    Kind = "stop"
 	Restart Kind = "restart" // replace the process
 	Hurry   Kind = "hurry"   // a successor waits, and the server ignores EOF
 )
@@ -60,7 +62,9 @@ type Message struct {
 	Signal string        `json:"signal,omitempty"`
 	Record *store.Record `json:"record,omitempty"`
 	Code   int           `json:"code,omitempty"`
-	Reason string        `json:"reason,omitempty"`
+	// Calls counts those in flight, in the answer to a command.
+	Calls  int    `json:"calls,omitempty"`
+	Reason string `json:"reason,omitempty"`
 }
 
 // Encode returns m as a line, with no line end.
@@ -90,7 +94,12 @@ func newConn(s stream) *Conn { return &Conn{s, bufio.NewReaderSize(s, 512)} }
 
 // Dial connects to a keeper and sends the opening message.
 func Dial(address string, opening Message) (*Conn, error) {
-	s, err := dial(address)
+	return DialWithin(dialPatience, address, opening)
+}
+
+// DialWithin is Dial with a limit of the caller's own.
+func DialWithin(patience time.Duration, address string, opening Message) (*Conn, error) {
+	s, err := dial(address, patience)
 	if err != nil {
 		return nil, err
 	}

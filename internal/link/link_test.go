@@ -43,7 +43,7 @@ func TestHostsStreamsArriveWhateverTheFolder(t *testing.T) {
 }
 
 func TestAnotherVersionIsRefusedInWords(t *testing.T) {
-	raw, err := dial(serve(t, "", Handler{}))
+	raw, err := dial(serve(t, "", Handler{}), dialPatience)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +62,7 @@ func TestASilentCallerHoldsUpNeitherOthersNorClose(t *testing.T) {
 		_ = conn.Send(opening)
 		conn.Close()
 	}})
-	silent, _ = dial(address)
+	silent, _ = dial(address, dialPatience)
 	conn, err := Dial(address, Message{Kind: Hurry})
 	if err != nil {
 		t.Fatal(err)

@@ -98,12 +98,12 @@ func (p *pipe) Close() (err error) {
 // Remove has nothing to do, since a pipe's name goes with its last handle.
 func Remove(string) {}
 
-func dial(address string) (stream, error) {
+func dial(address string, patience time.Duration) (stream, error) {
 	open := func() (windows.Handle, error) {
 		return winsys.OpenPipe(address, windows.GENERIC_READ|windows.GENERIC_WRITE, windows.FILE_FLAG_OVERLAPPED)
 	}
 	handle, err := open()
-	for start := time.Now(); errors.Is(err, windows.ERROR_PIPE_BUSY) && time.Since(start) < dialPatience; handle, err = open() {
+	for start := time.Now(); errors.Is(err, windows.ERROR_PIPE_BUSY) && time.Since(start) < patience; handle, err = open() {
 		time.Sleep(time.Millisecond) // the next instance is being made
 	}
 	if err != nil {

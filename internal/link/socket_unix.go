@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // maxSocketPath is what macOS allows; Linux allows four bytes more.
@@ -71,8 +72,8 @@ func Remove(address string) {
 	}
 }
 
-func dial(address string) (stream, error) {
-	conn, err := net.DialTimeout("unix", address, dialPatience)
+func dial(address string, patience time.Duration) (stream, error) {
+	conn, err := net.DialTimeout("unix", address, patience)
 	if err != nil {
 		return nil, err
 	}

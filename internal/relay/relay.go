@@ -111,6 +111,9 @@ func (r *Relay) Waiting() bool {
 // Unsent reports whether any message is waiting for a process.
 func (r *Relay) Unsent() bool { return len(r.queue) > 0 }
 
+// Ready reports whether there is a process, and it has been brought up to date.
+func (r *Relay) Ready() bool { return r.server != nil && r.server.stage == ready && !r.server.held }
+
 // InFlight counts the calls that the process has yet to answer.
 func (r *Relay) InFlight() int {
 	if r.server == nil {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"os"
@@ -94,15 +95,15 @@ func (j *Journal) Save(r *Record) error {
 	if err == nil {
 		return nil
 	}
-	// On a full disk the old file's own space is all there is. Readers stop at
-	// the end of the first value, so a longer old record does no harm.
+	// On a full disk the old file's own space is all there is, and on Windows
+	// a reader prevents the rename.
 	os.Remove(draft)
 	file, noOld := os.OpenFile(path, os.O_WRONLY, privateFile)
 	if noOld != nil {
 		return err
 	}
 	_, err = file.Write(content)
-	return errors.Join(err, file.Close())
+	return errors.Join(err, file.Truncate(int64(len(content))), file.Close())
 }
 
 // Log adds an event, which Flush writes.
@@ -153,7 +154,8 @@ func (j *Journal) Flush() error {
 func header(lines []byte) []byte {
 	var first Event
 	_ = json.NewDecoder(bytes.NewReader(lines)).Decode(&first) // we wrote it
-	line, _ := json.Marshal(Event{Time: first.Time, Kind: KindLog, Format: Format})
+	// Readers know a file by this line, and some systems' clocks are coarse.
+	line, _ := json.Marshal(Event{Time: first.Time, Kind: KindLog, Text: "part " + rand.Text()[:6], Format: Format})
 	return append(line, '\n')
 }
 

@@ -38,7 +38,9 @@ type Record struct {
 	Keeper  proc.ID   `json:"keeper"`
 	Address string    `json:"address"`
 	Began   time.Time `json:"began"`
-	Hosts   []Host    `json:"hosts"`
+	// Hosts are the Attached ones, or else the last that was.
+	Hosts    []Host `json:"hosts"`
+	Attached int    `json:"attached"`
 
 	State    lifecycle.State `json:"state"`
 	Restarts int             `json:"restarts"`
@@ -56,7 +58,7 @@ type Record struct {
 	Ended  time.Time         `json:"ended,omitzero"`
 }
 
-// Host is a host that is attached, or the last one that was.
+// Host is a program that uses a server.
 type Host struct {
 	Program string `json:"program,omitempty"`
 	PID     int    `json:"pid,omitempty"`

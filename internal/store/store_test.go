@@ -57,7 +57,7 @@ func TestLogIsCappedAndEachFileStatesItsFormat(t *testing.T) {
 		journal.Log(Event{Kind: KindStderr, Text: fmt.Sprint("line ", n)})
 		must(t, journal.Flush())
 	}
-	header := regexp.MustCompile(`^\{"time":"[-0-9]{10}T[:0-9]{8}\.\d{6}Z","kind":"log","format":1\}\n`)
+	header := regexp.MustCompile(`^\{"time":"[-0-9]{10}T[:0-9]{8}\.\d{6}Z","kind":"log","text":"part \w+","format":1\}\n`)
 	var all []byte
 	for _, name := range []string{olderEventsFile, eventsFile} {
 		content, err := os.ReadFile(s.path(serversFolder, record.ID, name))
@@ -68,6 +68,36 @@ func TestLogIsCappedAndEachFileStatesItsFormat(t *testing.T) {
 	}
 	if !strings.HasSuffix(string(all), `"line 99"}`+"\n") || !strings.Contains(string(all), `"line 88"`) {
 		t.Errorf("the newest events are missing: %s", all)
+	}
+}
+
+func TestReaderFollowsRotationAndAdmitsAGap(t *testing.T) {
+	s := Store(t.TempDir())
+	journal, record := begin(t, s, 1, 1000)
+	reader, written, next := s.ReadLog(record.ID), 0, 0
+	write := func(n int) {
+		for range n {
+			journal.Log(Event{Kind: KindStderr, PID: written})
+			must(t, journal.Flush())
+			written++
+		}
+	}
+	for round := range 40 {
+		write(round % 12)
+		entries, lost := reader.Next()
+		for _, entry := range entries {
+			if entry.PID != next || lost {
+				t.Fatalf("got event %d, want %d; lost: %v", entry.PID, next, lost)
+			}
+			next++
+		}
+		if next != written {
+			t.Fatalf("read %d of %d", next, written)
+		}
+	}
+	write(100)
+	if entries, lost := reader.Next(); !lost || entries[len(entries)-1].PID != written-1 {
+		t.Errorf("after falling behind: %d events, lost: %v", len(entries), lost)
 	}
 }
 

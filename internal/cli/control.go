@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcptend/mcptend/internal/operate"
+	"github.com/mcptend/mcptend/internal/redact"
+	"github.com/mcptend/mcptend/internal/store"
+	"github.com/mcptend/mcptend/internal/ui"
+)
+
+// control is a command that acts on running servers.
+type control struct {
+	verb, doing string
+	act         func(store.Store, *operate.Server) (string, error)
+	all         bool
+}
+
+func newRestart() *cobra.Command {
+	return (&control{verb: "restart", doing: "Restarting", act: operate.Restart}).command("Replace a server's process while its hosts stay connected",
+		`Replace a server's process while its hosts stay connected. Calls in flight get
+the grace period to finish, new ones wait, and hosts are told if the server's
+lists have changed. It returns when the new process is ready.`)
+}
+
+func newStop() *cobra.Command {
+	return (&control{verb: "stop", doing: "Stopping", act: operate.Stop}).command("Stop a server in order",
+		`Stop a server in order, and return when it has gone. Its hosts see a clean exit.`)
+}
+
+func (c *control) command(short, long string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: c.verb + " NAME", Short: short, Long: long + nameHelp, ValidArgsFunction: completeName(true),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if c.all {
+				return takes(0, 1)(cmd, args)
+			}
+			return takes(1, 1)(cmd, args)
+		},
+		RunE: func(_ *cobra.Command, args []string) error { return c.run(args) },
+	}
+	cmd.Flags().BoolVar(&c.all, "all", false, c.verb+" every server that matches; with no NAME, every server")
+	return cmd
+}
+
+func (c *control) run(args []string) (err error) {
+	state, out := store.Default(), ui.New(os.Stdout)
+	servers := operate.Servers(state)
+	if len(args) > 0 {
+		if servers, err = operate.Match(servers, args[0]); err != nil {
+			return err
+		}
+	}
+	sweepOrphans(state)
+	switch live := operate.Filter(servers, operate.IsLive); {
+	case len(live) == 0 && len(args) == 0:
+		operate.Say(out, ui.Plain, "No server is running behind mcptend.")
+	case len(live) == 0 && c.verb == "stop":
+		operate.Say(out, ui.Plain, servers[0].Name+" has already ended.")
+	case len(live) == 0:
+		return fmt.Errorf("%s has ended, and only its host can start it again. \"mcptend why %s\" says why it ended", servers[0].Name, servers[0].ShortID)
+	case len(live) > 1 && !c.all:
+		_ = operate.PrintRows(ui.New(os.Stderr), operate.Survey(live)) // the error follows it
+		return fmt.Errorf("%d running servers match %q; give one's ID, or add --all", len(live), args[0])
+	default:
+		return c.actOn(out, state, live)
+	}
+	return nil
+}
+
+func (c *control) actOn(out ui.Output, state store.Store, servers []operate.Server) error {
+	var acting sync.WaitGroup
+	var printing sync.Mutex
+	status := 0
+	for _, server := range servers {
+		if progress := ui.New(os.Stderr); progress.Terminal {
+			operate.Say(progress, ui.Dim, fmt.Sprintf("%s %s (%s)...", c.doing, server.Name, server.ShortID))
+		}
+		acting.Go(func() {
+			text, err := c.act(state, &server)
+			printing.Lock()
+			defer printing.Unlock()
+			if err != nil {
+				fmt.Fprintln(os.Stderr, redact.Terminal(fmt.Sprintf("mcptend: cannot %s %s: %v", c.verb, server.Name, err)))
+				status = exitFailure
+			} else {
+				operate.Say(out, ui.Plain, text)
+			}
+		})
+	}
+	acting.Wait()
+	return exitWith(status)
+}

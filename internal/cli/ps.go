@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcptend/mcptend/internal/operate"
+	"github.com/mcptend/mcptend/internal/store"
+	"github.com/mcptend/mcptend/internal/ui"
+)
+
+func newPs() *cobra.Command {
+	var all, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "ps",
+		Short: "Show the servers that mcptend keeps",
+		Long: `Show every server that mcptend keeps for you, whichever host started it. CALLS
+are those in flight, and MEM is the resident memory of its whole process tree.`,
+		Args: takes(0, 0),
+		RunE: func(*cobra.Command, []string) error { return ps(all, asJSON) },
+	}
+	cmd.Flags().BoolVarP(&all, "all", "a", false, "add the servers that have ended")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func ps(all, asJSON bool) error {
+	state := store.Default()
+	servers := operate.Servers(state)
+	sweepOrphans(state)
+	shown := operate.Filter(servers, func(s *operate.Server) bool { return all || s.Live })
+	switch rows, out := operate.Survey(shown), ui.New(os.Stdout); {
+	case asJSON:
+		return ui.JSON(out, rows)
+	case len(rows) > 0:
+		return operate.PrintRows(out, rows)
+	case len(servers) > 0:
+		operate.Say(out, ui.Plain, `No server is running behind mcptend. "mcptend ps --all" shows those that have ended. `+howToBegin)
+	default:
+		operate.Say(out, ui.Plain, "No server is running behind mcptend. "+howToBegin)
+	}
+	return nil
+}
+
+const howToBegin = `To begin, put "mcptend run --" in front of a server's command in your host's config.`
+
+func sweepOrphans(state store.Store) {
+	if program, err := os.Executable(); err == nil {
+		operate.SweepOrphans(state, program)
+	}
+}

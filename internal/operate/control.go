@@ -1,0 +1,93 @@
+package operate
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/link"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+const (
+	commandPatience = 5 * time.Second
+	// outcomePatience is what a keeper may take beyond its graces: a container's
+	// engine, and a replacement's handshake.
+	outcomePatience = 4 * time.Minute
+)
+
+// command tells a keeper to act, and returns its first answer.
+func command(r *store.Record, kind link.Kind, patience time.Duration) (*link.Conn, link.Message, error) {
+	deadline := time.Now().Add(patience)
+	conn, err := link.DialWithin(patience, r.Address, link.Message{Kind: kind})
+	if err != nil {
+		return nil, link.Message{}, fmt.Errorf("its keeper (pid %d) cannot be reached: %w", r.Keeper.PID, err)
+	}
+	_ = conn.SetDeadline(deadline) // Receive reports a connection that has closed
+	answer, err := conn.Receive()
+	switch {
+	case err != nil:
+		err = fmt.Errorf("its keeper (pid %d) did not answer. Is it suspended? If so it will act when it resumes", r.Keeper.PID)
+	case answer.Kind == link.Refused:
+		err = errors.New(answer.Reason)
+	default:
+		return conn, answer, nil
+	}
+	conn.Close()
+	return nil, answer, err
+}
+
+// complete tells a keeper to act, and returns the outcome.
+func complete(s *Server, kind link.Kind) (link.Message, error) {
+	conn, answer, err := command(&s.Record, kind, commandPatience)
+	if err != nil {
+		return answer, err
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(2*s.Grace + s.TermGrace + outcomePatience)) // as above
+	for err == nil && answer.Kind != link.Exit {
+		answer, err = conn.Receive()
+	}
+	if err != nil {
+		return answer, fmt.Errorf("its keeper (pid %d) went away before it had finished; see \"mcptend why %s\"", s.Keeper.PID, s.ShortID)
+	}
+	return answer, nil
+}
+
+// Stop runs the ladder, and says how that went.
+func Stop(state store.Store, s *Server) (string, error) {
+	outcome, err := complete(s, link.Stop)
+	if err != nil {
+		if last, _ := state.Read(s.ID); !last.Over() { // else it was finishing anyway
+			return "", err
+		}
+	}
+	text := "Stopped " + s.Name + "."
+	if r := outcome.Record; r != nil && r.Ending != nil && r.Ending.Step != "" && s.PID != 0 {
+		text += " " + ladder(r.Ending, r)
+	}
+	return text, nil
+}
+
+// Restart replaces the process, and says how that went.
+func Restart(_ store.Store, s *Server) (string, error) {
+	outcome, err := complete(s, link.Restart)
+	r := outcome.Record
+	switch {
+	case err != nil:
+		return "", err
+	case r == nil || r.Over() && (r.Ending == nil || !r.Ending.IsFailure()):
+		return "", errors.New("it was being stopped; reconnect it in its host")
+	case outcome.Code == 0:
+		return fmt.Sprintf("Restarted %s, now pid %d.", s.Name, r.PID), nil
+	}
+	next := "mcptend keeps trying for about 30 s; fix it and restart again"
+	if r.Over() || r.State == lifecycle.Stopping {
+		next = "fix it and reconnect it in its host"
+	}
+	if r.Ending.Stderr != "" {
+		next += ". Its last stderr lines:\n" + r.Ending.Stderr
+	}
+	return "", fmt.Errorf("the new process %s; %s", r.Ending.Describe(), next)
+}

@@ -1,0 +1,117 @@
+// Package operate is what ps, logs, why, restart and stop do: it reads the state
+// folder, and talks to keepers.
+package operate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcptend/mcptend/internal/keeper"
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+// Server is a record, corrected for a keeper that died without saying so.
+type Server struct {
+	store.Record
+	// Live means that its keeper runs.
+	Live bool
+	// ShortID is enough of the id to tell it from every other.
+	ShortID string
+}
+
+// Servers returns every server on record, the newest first.
+func Servers(state store.Store) []Server {
+	var servers []Server
+	for _, record := range state.All() {
+		servers = append(servers, judge(state, record))
+	}
+	abbreviateIDs(servers)
+	return servers
+}
+
+func judge(state store.Store, record store.Record) Server {
+	if record.Over() {
+		return Server{Record: record}
+	}
+	// Whoever sweeps after a killed keeper holds its lock too.
+	swept := record.Ending != nil && record.Ending.Kind == lifecycle.Lost
+	if !swept && state.Tended(&record) && (record.Tree.Scope != proc.Scope() || record.Keeper.PID == 0 || record.Keeper.Alive()) {
+		return Server{Record: record, Live: true}
+	}
+	if last, err := state.Read(record.ID); err == nil && last.Over() { // it finished as we looked
+		return Server{Record: last}
+	}
+	if record.State, record.PID = lifecycle.Failed, 0; !swept {
+		record.Ending = keeper.LostEnding()
+	}
+	return Server{Record: record}
+}
+
+func abbreviateIDs(servers []Server) {
+	for length := 4; ; length++ {
+		seen := map[string]bool{}
+		for i := range servers {
+			s := &servers[i]
+			s.ShortID = s.ID[:min(length, len(s.ID))]
+			seen[s.ShortID] = true
+		}
+		if len(seen) == len(servers) || length >= store.IDLength {
+			return
+		}
+	}
+}
+
+// Match returns the servers that a word names: by id, else by name, else by the
+// start of either. It is an error if there are none.
+func Match(servers []Server, word string) ([]Server, error) {
+	for _, matches := range []func(*Server) bool{
+		func(s *Server) bool { return s.ID == word },
+		func(s *Server) bool { return s.Name == word },
+		func(s *Server) bool {
+			return word != "" && (strings.HasPrefix(s.Name, word) || strings.HasPrefix(s.ID, word))
+		},
+	} {
+		if found := Filter(servers, matches); len(found) > 0 {
+			return found, nil
+		}
+	}
+	if len(servers) == 0 {
+		return nil, fmt.Errorf("no server matches %q, since none has run behind mcptend yet", word)
+	}
+	return nil, fmt.Errorf("no server matches %q; there are records of %s", word, names(servers))
+}
+
+// Filter returns the servers that are wanted.
+func Filter(servers []Server, wanted func(*Server) bool) []Server {
+	return slices.DeleteFunc(slices.Clone(servers), func(s Server) bool { return !wanted(&s) })
+}
+
+// IsLive is for Filter.
+func IsLive(s *Server) bool { return s.Live }
+
+func names(servers []Server) string {
+	const most = 12
+	var names []string
+	for _, s := range servers {
+		if !slices.Contains(names, s.Name) {
+			names = append(names, s.Name)
+		}
+	}
+	if len(names) > most {
+		names = append(names[:most], `others (see "mcptend ps --all")`)
+	}
+	return strings.Join(names, ", ")
+}
+
+// SweepOrphans finishes the job of killed keepers, in a detached process so
+// that the caller need not wait out their grace.
+func SweepOrphans(state store.Store, program string) {
+	if len(state.Orphans()) > 0 {
+		if done, err := keeper.LaunchSweep(program, state, nil, nil); err == nil {
+			done.Close()
+		}
+	}
+}

@@ -1,0 +1,52 @@
+package proc
+
+// Census is the system's processes at one moment. It is for reports, and
+// never decides whom to signal.
+type Census struct {
+	byPID    map[int]Info
+	children map[int][]int
+}
+
+// TakeCensus lists every process once, however many trees are then asked about.
+func TakeCensus() *Census {
+	c := &Census{byPID: map[int]Info{}, children: map[int][]int{}}
+	for _, p := range snapshot() {
+		if !p.dead {
+			c.byPID[p.PID] = p
+			c.children[p.parent] = append(c.children[p.parent], p.PID)
+		}
+	}
+	return c
+}
+
+// Family returns those of roots that still run, and their descendants.
+func (c *Census) Family(roots ...ID) (family []Info) {
+	included := map[int]bool{}
+	include := func(p Info) {
+		if !included[p.PID] {
+			included[p.PID], family = true, append(family, p)
+		}
+	}
+	for _, root := range roots {
+		if p, ok := c.byPID[root.PID]; ok && p.ID == root {
+			include(p)
+		}
+	}
+	for i := 0; i < len(family); i++ { //nolint:intrange // it grows
+		for _, pid := range c.children[family[i].PID] {
+			if child := c.byPID[pid]; child.Start >= family[i].Start { // else the parent's pid has been reused
+				include(child)
+			}
+		}
+	}
+	return family
+}
+
+// Memory returns the resident bytes of some processes. A page that two of them
+// share counts twice.
+func Memory(processes []Info) (total int64) {
+	for _, p := range processes {
+		total += resident(p.PID)
+	}
+	return total
+}

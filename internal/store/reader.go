@@ -1,0 +1,93 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"os"
+	"slices"
+)
+
+// All returns every record that can be read, the newest first.
+func (s Store) All() (records []Record) {
+	for _, id := range s.names(serversFolder) {
+		if record, err := s.Read(id); err == nil {
+			records = append(records, record)
+		}
+	}
+	slices.SortFunc(records, func(a, b Record) int { return b.Began.Compare(a.Began) })
+	return records
+}
+
+// Entry is an event, and the line that it was read from.
+type Entry struct {
+	Event
+	Line json.RawMessage
+}
+
+// LogReader reads an event log as it grows and rotates. It holds no file open,
+// which on Windows would keep the keeper from renaming it.
+type LogReader struct {
+	store  Store
+	id     string
+	header []byte // the first line of the file being read, which identifies it
+	offset int64
+}
+
+// ReadLog returns a reader at the start of a server's log.
+func (s Store) ReadLog(id string) *LogReader { return &LogReader{store: s, id: id} }
+
+// Next returns the events since the last call. Lost means that the log outran
+// the reader, and some before these have gone.
+func (r *LogReader) Next() (entries []Entry, lost bool) {
+	// The newer first: should it be renamed meanwhile, both are then the same.
+	newer, older := r.open(eventsFile), r.open(olderEventsFile)
+	defer newer.Close()
+	defer older.Close()
+	if !r.isIn(newer) && older.header != nil {
+		lost = r.header != nil && !r.isIn(older)
+		entries = r.read(older)
+	}
+	return append(entries, r.read(newer)...), lost
+}
+
+type logFile struct {
+	*os.File
+	header []byte // nil if it has no whole line yet
+}
+
+func (r *LogReader) open(name string) logFile {
+	file, err := os.Open(r.store.path(serversFolder, r.id, name))
+	if err != nil {
+		return logFile{}
+	}
+	start := make([]byte, 256)
+	n, _ := file.ReadAt(start, 0)
+	if header, _, whole := bytes.Cut(start[:n], []byte("\n")); whole {
+		return logFile{file, header}
+	}
+	return logFile{File: file}
+}
+
+func (r *LogReader) isIn(file logFile) bool {
+	return r.header != nil && bytes.Equal(r.header, file.header)
+}
+
+func (r *LogReader) read(file logFile) (entries []Entry) {
+	if file.header == nil {
+		return nil
+	}
+	if !r.isIn(file) {
+		r.header, r.offset = file.header, 0
+	}
+	text, _ := io.ReadAll(io.NewSectionReader(file, r.offset, 4*TraceLogSize))
+	text = text[:bytes.LastIndexByte(text, '\n')+1] // the rest is still being written
+	r.offset += int64(len(text))
+	for line := range bytes.Lines(text) {
+		entry := Entry{Line: bytes.TrimSpace(line)}
+		if json.Unmarshal(line, &entry.Event) == nil && entry.Kind != KindLog {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
