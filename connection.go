@@ -19,6 +19,9 @@ import (
 // Its stop carries on regardless, but a timed-out Connect should return.
 const unopenedPatience = time.Second
 
+// cancelPatience bounds the wait for a cancel, whose write may be blocked.
+const cancelPatience = 250 * time.Millisecond
+
 // connection is the SDK's connection to a kept server. The SDK's own ends the
 // session at the first message that it cannot decode.
 type connection struct {
@@ -37,6 +40,7 @@ type connection struct {
 }
 
 type call struct {
+	ctx    context.Context
 	sent   time.Time
 	result *capture.Slot
 }
@@ -47,6 +51,7 @@ func newConnection(k *kept) *connection {
 		calls: map[jsonrpc.ID]call{}, called: make(chan struct{}, 1),
 	}
 	c.opening.conn = c
+	k.conn.Store(c)
 	go c.readAll()
 	return c
 }
@@ -156,7 +161,10 @@ func (c *connection) Write(ctx context.Context, message jsonrpc.Message) error {
 	if err := ctx.Err(); err != nil || c.closure.answered(message) {
 		return err
 	}
-	if request, ok := message.(*jsonrpc.Request); ok {
+	if request, ok := message.(*jsonrpc.Request); ok && request.Method == wire.Cancelled {
+		defer c.forget(request)
+	} else if ok {
+		c.awaitCancels()
 		c.track(ctx, request)
 		c.opening.sending(ctx, request)
 	}
@@ -166,18 +174,40 @@ func (c *connection) Write(ctx context.Context, message jsonrpc.Message) error {
 func (c *connection) track(ctx context.Context, request *jsonrpc.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch {
-	case request.Method == wire.Cancelled:
-		if id, err := jsonrpc.MakeID(wire.Value(request.Params).Get("requestId").Float()); err == nil {
-			delete(c.calls, id)
-		}
-	case request.IsCall() && request.Method != wire.Listen: // the session's Close cancels its listens itself
-		c.calls[request.ID] = call{time.Now(), capture.From(ctx)}
+	if request.IsCall() && request.Method != wire.Listen { // the session's Close cancels its listens itself
+		c.calls[request.ID] = call{ctx, time.Now(), capture.From(ctx)}
 		select {
 		case c.called <- struct{}{}:
 		default:
 		}
 	}
+}
+
+func (c *connection) forget(cancel *jsonrpc.Request) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if id, err := jsonrpc.MakeID(wire.Value(cancel.Params).Get("requestId").Float()); err == nil {
+		delete(c.calls, id)
+	}
+}
+
+// awaitCancels lets the cancels that are owed go first. The SDK sends them in
+// the background, so the caller's next request, or its stop, would overtake them.
+func (c *connection) awaitCancels() {
+	for began := time.Now(); c.owesCancel() && time.Since(began) < cancelPatience; {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func (c *connection) owesCancel() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, call := range c.calls {
+		if call.ctx.Err() != nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *connection) send(message jsonrpc.Message) error {

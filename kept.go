@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -25,6 +26,7 @@ type kept struct {
 	stdout *io.PipeReader
 	done   chan struct{} // closed when the server has gone
 	err    *ServerError  // why; set before done closes
+	conn   atomic.Pointer[connection]
 
 	mu      sync.Mutex
 	record  store.Record
@@ -132,7 +134,12 @@ func (k *kept) failed() bool {
 }
 
 // stop begins the ladder. What the host has sent is delivered first.
-func (k *kept) stop() { k.stdin.Close() }
+func (k *kept) stop() {
+	if c := k.conn.Load(); c != nil {
+		c.awaitCancels()
+	}
+	k.stdin.Close()
+}
 
 // Connect makes a kept server an [mcp.Transport], once.
 func (k *kept) Connect(ctx context.Context) (mcp.Connection, error) {
