@@ -51,7 +51,7 @@ func TestRemoteSendsCredentials(t *testing.T) {
 		s.stop()
 		ctx, cancel := context.WithCancel(patient(t))
 		call := inBackground(func() error { return callWeb(ctx, host, "count") })
-		status := awaitRemote(t, host.Events(patient(t)), mcptend.Pending)
+		status := awaitPending(t, host.Events(patient(t)))
 		cancel()
 		if text := fmt.Sprint(status.Err, <-call); strings.Contains(text, "secret") {
 			t.Error(text)

@@ -156,14 +156,14 @@ func expectRemote(t *testing.T, host *mcptend.Host, state mcptend.State, restart
 	}
 }
 
-func awaitRemote(t *testing.T, events <-chan mcptend.Status, state mcptend.State) mcptend.Status {
+func awaitPending(t *testing.T, events <-chan mcptend.Status) mcptend.Status {
 	t.Helper()
 	for status := range events {
-		if status.State == state {
+		if status.State == mcptend.Pending {
 			return status
 		}
 	}
-	t.Fatalf("the server never became %s", state)
+	t.Fatal("the server never became pending")
 	return mcptend.Status{}
 }
 

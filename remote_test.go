@@ -44,7 +44,7 @@ func TestRemoteRestart(t *testing.T) {
 		hung := inBackground(func() error { return callWeb(patient(t), host, "hang") })
 		<-s.hanging
 		s.stop()
-		if status := awaitRemote(t, events, mcptend.Pending); status.Err == nil {
+		if status := awaitPending(t, events); status.Err == nil {
 			t.Error("pending for no reason")
 		}
 		if err := <-hung; !errors.Is(err, mcptend.ErrOutcomeUnknown) {
@@ -67,10 +67,10 @@ func TestRemoteDisconnectIsNoticed(t *testing.T) {
 		events := host.Events(patient(t))
 		s.stop()
 		if !s.isStateless() { // it has a stream that breaks
-			awaitRemote(t, host.Events(patient(t)), mcptend.Pending)
+			awaitPending(t, host.Events(patient(t)))
 		}
 		waiting := inBackground(func() error { return callWeb(patient(t), host, "count") })
-		awaitRemote(t, events, mcptend.Pending)
+		awaitPending(t, events)
 		s.start()
 		if err := <-waiting; err != nil {
 			t.Error(err)

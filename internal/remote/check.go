@@ -30,7 +30,7 @@ func (c *Conn) check() {
 	}
 	resp, err := c.web.Do(req)
 	if err != nil {
-		if failure, _ := networkError(err); !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		if _, failure := networkError(err); !errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			c.lose(failure)
 		}
 		return

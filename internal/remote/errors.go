@@ -57,18 +57,18 @@ func hide(err error) error {
 
 // networkError explains a request that got no response, and says whether it
 // is certain not to have arrived.
-func networkError(err error) (_ error, unsent bool) {
+func networkError(err error) (unsent bool, _ error) {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok || errors.Is(err, http.ErrSchemeMismatch) {
-		return hide(err), true
+		return true, hide(err)
 	}
 	if refusal, ok := errors.AsType[*redirectError](err); ok {
-		return refusal, false
+		return false, refusal
 	}
 	op, ok := errors.AsType[*net.OpError](err)
 	if ok && (op.Op == "dial" || op.Op == "proxyconnect") {
-		return mark(fmt.Errorf("cannot reach the server: %w", hide(err)), ErrTransient), true
+		return true, mark(fmt.Errorf("cannot reach the server: %w", hide(err)), ErrTransient)
 	}
-	return mark(fmt.Errorf("the connection broke: %w", hide(err)), ErrTransient), false
+	return false, mark(fmt.Errorf("the connection broke: %w", hide(err)), ErrTransient)
 }
 
 // statusError explains a response that is no success. Of its body it shows

@@ -153,7 +153,7 @@ func (x *exchange) send() (*http.Response, error) {
 }
 
 func (x *exchange) unanswered(cause error) error {
-	err, unsent := networkError(cause)
+	unsent, err := networkError(cause)
 	if unsent {
 		x.notRun()
 		return x.fatal(err)
