@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -31,6 +32,8 @@ type client struct {
 	*screen
 	host     *mcptend.Host
 	activity activity
+	// told is the last failure that was explained, and so is no news.
+	told atomic.Pointer[mcptend.ServerError]
 	// elicit is nil if there is nobody to ask.
 	elicit func(ctx context.Context, server string, params *mcp.ElicitParams) *mcp.ElicitResult
 }
@@ -39,6 +42,15 @@ func newClient(p Process) *client {
 	c := &client{screen: newScreen(p.Stdout, p.Stderr)}
 	c.host = &mcptend.Host{Binary: p.Binary, NewClient: c.forServer}
 	return c
+}
+
+// start takes servers that the user has approved.
+func (c *client) start(approved ...config.Server) error {
+	approved = slices.Clone(approved)
+	for i := range approved {
+		approved[i].Project = false
+	}
+	return c.host.Start(approved...)
 }
 
 func (c *client) forServer(server config.Server) *mcp.Client {
@@ -78,15 +90,19 @@ func (c *client) explain(err error) string {
 	if !ok {
 		return err.Error()
 	}
+	c.told.Store(failure)
 	stderr := c.statusOf(failure.Server).Stderr
 	if stderr == "" && failure.Ending != nil {
 		stderr = failure.Ending.Stderr
 	}
-	return withStderr(failure.Error(), stderr)
+	return withStderr(failure.Server+": "+strings.TrimPrefix(failure.Err.Error(), "mcptend: "), stderr)
 }
 
 func withStderr(text, stderr string) string {
-	if stderr = strings.TrimSpace(stderr); stderr == "" || strings.Contains(text, "\n") {
+	if first, quoted, ok := strings.Cut(text, "\n"); ok { // the keeper's errors quote it already
+		return first + "\n" + indent(quoted)
+	}
+	if stderr = strings.TrimSpace(stderr); stderr == "" {
 		return text
 	}
 	return fmt.Sprintf("%s; its last stderr:\n%s", text, indent(stderr))

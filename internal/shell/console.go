@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -19,6 +18,8 @@ const (
 	// maxAhead bounds the keys that are kept while a command runs.
 	maxAhead   = 1 << 16
 	maxHistory = 1000
+	// keyLook follows each key. The editor ignores it, but shows us the line.
+	keyLook = '\x00'
 )
 
 var (
@@ -84,38 +85,6 @@ func (c *console) readLine(ctx context.Context, p prompt) (string, error) {
 	return line, nil
 }
 
-// editing is the reading of one line.
-type editing struct {
-	*term.Terminal
-	console    *console
-	prompt     prompt
-	ctx        context.Context
-	overflowed bool
-}
-
-func (e *editing) fit() {
-	_ = e.SetSize(e.console.sized(e.console.out).Width, 0) // a terminal that has gone ends the keys too
-}
-
-// keyboard feeds the editor one key at a time, so that none is lost with it.
-type keyboard struct{ *editing }
-
-func (k keyboard) Write(p []byte) (int, error) { return k.console.stdout.Write(p) }
-
-func (k keyboard) Read(p []byte) (int, error) {
-	key, err := k.console.nextKey(k.ctx)
-	k.fit()
-	switch {
-	case err != nil:
-		return copy(p, keyEnd), err
-	case key == keyCtrlC || key == keyEsc && k.prompt.escapes:
-		return copy(p, keyEnd), errInterrupted
-	case key == keyEsc:
-		return 0, nil
-	}
-	return copy(p, key), nil
-}
-
 func (c *console) nextKey(ctx context.Context) (key string, err error) {
 	if len(c.ahead) > 0 {
 		key, c.ahead = c.ahead[0], c.ahead[1:]
@@ -134,19 +103,6 @@ func (c *console) nextKey(ctx context.Context) (key string, err error) {
 		return "", ctx.Err()
 	}
 	return "", errQuit
-}
-
-// press sees each key that the editor has no use of its own for.
-func (e *editing) press(line string, at int, key rune) (string, int, bool) {
-	if key != '\t' || e.prompt.complete == nil {
-		e.overflowed = e.overflowed || len(line) >= maxTyped && utf8.RuneCountInString(line) >= maxTyped
-		return "", 0, false
-	}
-	before, choices := completion(line[:at], e.prompt.complete(line[:at]))
-	if len(choices) > 0 {
-		_, _ = io.WriteString(e.console.out, e.prompt.text+line+"\n"+columns(choices, e.console.sized(e.console.out).Width))
-	}
-	return before + line[at:], len(before), true
 }
 
 // history lives only in memory, since arguments may hold secrets.

@@ -99,6 +99,9 @@ func (s *shell) fill(ctx context.Context, q question) (content map[string]any, _
 func (s *shell) askField(ctx context.Context, field toolcall.Property) (wire.Value, error) {
 	about := cmp.Or(field.Get("description").Text(), field.Get("title").Text())
 	s.say(s.out, ui.Dim, strings.TrimSpace(about+" ("+strings.Join(traits(field), ", ")+")"))
+	for _, label := range append(field.Labels(), field.Items().Labels()...) {
+		s.brief(s.out, ui.Dim, indent(label))
+	}
 	name := ui.Truncate(redact.Line(field.Name), s.sized(s.out).Width/3)
 	choices := wholeWords(append(field.Choices(), field.Items().Choices()...))
 	for i := range choices {

@@ -63,8 +63,10 @@ func cause(s mcptend.Status) string {
 func (c *client) announce(events <-chan mcptend.Status) {
 	known := map[string]mcptend.Status{}
 	for now := range events {
-		for _, n := range news(known[now.Name], now) {
-			c.say(c.err, n.style, n.text)
+		if failure, ok := errors.AsType[*mcptend.ServerError](now.Err); !ok || failure != c.told.Load() {
+			for _, n := range news(known[now.Name], now) {
+				c.brief(c.err, n.style, n.text)
+			}
 		}
 		known[now.Name] = now
 	}

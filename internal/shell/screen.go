@@ -115,6 +115,14 @@ func (s *screen) say(out ui.Output, style ui.Style, text string) {
 	_, _ = io.WriteString(out, painted.String())
 }
 
+// brief is say for a line that a terminal may cut short.
+func (s *screen) brief(out ui.Output, style ui.Style, line string) {
+	if out.Terminal {
+		line = ui.Truncate(redact.Line(line), s.sized(out).Width-1)
+	}
+	s.say(out, style, line)
+}
+
 // relay prints a server's text: disarmed for a terminal, and else as it is.
 func relay(out ui.Output, text string) error {
 	if out.Terminal {

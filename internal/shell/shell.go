@@ -44,7 +44,7 @@ func Run(p Process, servers []config.Server) (status int, _ error) {
 	} else {
 		s.lines = readLines(p.Stdin)
 	}
-	if err := s.host.Start(servers...); err != nil {
+	if err := s.start(servers...); err != nil {
 		return exitFailure, err
 	}
 	s.serve()
@@ -169,7 +169,7 @@ func (s *shell) close() (status int) {
 	_ = s.attend(func(ctx context.Context) error { statuses = s.stopServers(ctx); return nil }, true)
 	lines, failed := summarise(statuses)
 	for _, line := range lines {
-		s.say(s.out, ui.Plain, line)
+		s.brief(s.out, ui.Plain, line)
 	}
 	return min(failed, exitFailure)
 }

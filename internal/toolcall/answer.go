@@ -2,6 +2,7 @@ package toolcall
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -69,6 +70,20 @@ func (s Schema) checkBounds(value wire.Value) error {
 		return fmt.Errorf("takes at most %s%s", bound, unit)
 	}
 	return nil
+}
+
+// Labels explains each choice that has a title, as in "hero-1: Superman".
+func (s Schema) Labels() (labels []string) {
+	for _, choice := range slices.Concat(s.Get("oneOf").Elements(), s.Get("anyOf").Elements()) {
+		if value, title := choice.Get("const"), choice.Get("title"); value != nil && title != nil {
+			labels = append(labels, Spell(value)+": "+title.Text())
+		}
+	}
+	values, titles := s.Get("enum").Elements(), s.Get("enumNames").Elements()
+	for i := range min(len(values), len(titles)) {
+		labels = append(labels, Spell(values[i])+": "+titles[i].Text())
+	}
+	return labels
 }
 
 // YesOrNo reads a person's yes or no.

@@ -28,10 +28,10 @@ func (s Schema) at(node wire.Value) Schema { return Schema{node, s.root} }
 
 // parts returns the schemas that all apply: this one, and what it includes.
 func (s Schema) parts() []Schema {
-	parts := []Schema{s}
+	parts, followed := []Schema{s}, map[string]bool{"": true}
 	for i := 0; i < len(parts) && len(parts) < maxSteps; i++ {
-		if target := s.resolve(parts[i].node.Get("$ref").Text()); target != nil {
-			parts = append(parts, s.at(target))
+		if reference := parts[i].node.Get("$ref").Text(); !followed[reference] {
+			parts, followed[reference] = append(parts, s.at(s.resolve(reference))), true
 		}
 		for _, node := range parts[i].node.Get("allOf").Elements() {
 			parts = append(parts, s.at(node))
