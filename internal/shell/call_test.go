@@ -61,11 +61,9 @@ func TestCallExplainsAServerThatFails(t *testing.T) {
 	box := testkit.New(t)
 	box.Touch("broken")
 	config := configure(t, box, "c.json", servers{"bad": box.Server("--fail-if", "broken", "--status", "3").Argv, "a": box.Server().Argv})
-	got := box.Run("call", config, "bad", "pid")
-	equal(t, "status", got.Code, 1)
-	contains(t, got.Stderr, "status 3", "cannot start while broken exists")
+	contains(t, throughPipes(t, box, "call", config, "bad", "pid").exits(1), "status 3", "cannot start while broken exists")
 
-	got = box.Run("call", config, "a", "crash", "status=4", "text=last words")
+	got := box.Run("call", config, "a", "crash", "status=4", "text=last words")
 	equal(t, "status", got.Code, 1)
 	contains(t, got.Stderr, "status 4", "unknown")
 	equal(t, "prefixes", strings.Count(got.Stderr, "mcptend:"), 1)

@@ -34,6 +34,8 @@ type client struct {
 	activity activity
 	// told is the last failure that was explained, and so is no news.
 	told atomic.Pointer[mcptend.ServerError]
+	// reconnecting names a server whose failure the running command will explain.
+	reconnecting atomic.Pointer[string]
 	// elicit is nil if there is nobody to ask.
 	elicit func(ctx context.Context, server string, params *mcp.ElicitParams) *mcp.ElicitResult
 }

@@ -74,12 +74,15 @@ func (s *shell) mcp(args []string) error {
 	if err := s.checkServer(name); err != nil {
 		return err
 	}
+	s.reconnecting.Store(&name)
+	defer s.reconnecting.Store(nil)
 	err := s.work("reconnecting "+name, func(ctx context.Context) error { return s.host.Reconnect(ctx, name) })
 	if errors.Is(err, errCancelled) {
 		s.say(s.err, ui.Dim, name+" goes on reconnecting in the background")
-		return nil
+	} else {
+		s.report(err)
 	}
-	return err
+	return nil
 }
 
 func (s *shell) callTool(args []string) error {

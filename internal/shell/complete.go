@@ -71,11 +71,10 @@ func columns(choices []string, width int) string {
 	}
 	var text strings.Builder
 	for row := range slices.Chunk(shown, max(1, width/widest)) {
-		line := ""
-		for _, choice := range row {
-			line += choice + strings.Repeat(" ", widest-ui.Width(choice))
+		for _, choice := range row[:len(row)-1] {
+			text.WriteString(choice + strings.Repeat(" ", widest-ui.Width(choice)))
 		}
-		text.WriteString(strings.TrimRight(line, " ") + "\n")
+		text.WriteString(row[len(row)-1] + "\n")
 	}
 	if more := len(choices) - len(shown); more > 0 {
 		fmt.Fprintf(&text, "and %d more\n", more)

@@ -59,11 +59,18 @@ func cause(s mcptend.Status) string {
 	return ""
 }
 
+// isExplained reports whether a command's own error tells of this failure.
+func (c *client) isExplained(s mcptend.Status) bool {
+	failure, ok := errors.AsType[*mcptend.ServerError](s.Err)
+	name := c.reconnecting.Load()
+	return ok && (name != nil && *name == s.Name || failure == c.told.Load())
+}
+
 // announce tells the news until the events end.
 func (c *client) announce(events <-chan mcptend.Status) {
 	known := map[string]mcptend.Status{}
 	for now := range events {
-		if failure, ok := errors.AsType[*mcptend.ServerError](now.Err); !ok || failure != c.told.Load() {
+		if !c.isExplained(now) {
 			for _, n := range news(known[now.Name], now) {
 				c.brief(c.err, n.style, n.text)
 			}
