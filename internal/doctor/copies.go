@@ -1,0 +1,110 @@
+package doctor
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcptend/mcptend/internal/operate"
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+// interpreters come before a command's own name in the list of processes.
+var interpreters = []string{"bash", "bun", "cmd", "dash", "deno", "env", "node", "perl", "php", "python", "ruby", "sh", "uv", "zsh"}
+
+// Strays are the user's processes that no keeper owns. They are only ever counted.
+type Strays struct {
+	census    *proc.Census
+	processes []proc.Running
+}
+
+// FindStrays must come before Examine, whose servers it could take for strays.
+func FindStrays(state store.Store) Strays {
+	census, owned := proc.TakeCensus(), map[proc.ID]bool{proc.Self(): true}
+	for _, record := range state.All() {
+		if !record.Over() && record.Tree.Scope == proc.Scope() {
+			for _, member := range census.Family(append(record.Tree.Seen, record.Tree.Main)...) {
+				owned[member.ID] = true
+			}
+		}
+	}
+	return Strays{census, slices.DeleteFunc(census.Unkept(), func(p proc.Running) bool { return owned[p.ID] })}
+}
+
+// Copies reports those that run a server's command.
+func (s Strays) Copies(server string, command []string) Finding {
+	var matches []proc.ID
+	below := map[proc.ID]bool{} // a launcher and what it started are one copy
+	for _, p := range s.processes {
+		if runs(p.Args, command) {
+			matches = append(matches, p.ID)
+			for _, member := range s.census.Family(p.ID) {
+				below[member.ID] = below[member.ID] || member.ID != p.ID
+			}
+		}
+	}
+	matches = slices.DeleteFunc(matches, func(id proc.ID) bool { return below[id] })
+	if len(matches) == 0 {
+		return judged(OK, "No copy is running outside mcptend.").of(server, "copies")
+	}
+	slices.SortFunc(matches, func(a, b proc.ID) int { return a.PID - b.PID })
+	var pids []string
+	for _, id := range matches {
+		pids = append(pids, strconv.Itoa(id.PID))
+	}
+	return judged(Warn, "%s running outside mcptend, using %s of memory (pid %s). Each belongs to a live host, or has outlived one; doctor stops none.",
+		plural(len(matches), "copy is", "copies are"), operate.Size(proc.Memory(s.census.Family(matches...))), some(pids)).
+		fix(`run "mcptend wrap" and restart your hosts, then end the copies that remain.`).of(server, "copies")
+}
+
+// runs reports whether a process's arguments look like a command's, allowing
+// for what interpreters and package runners make of them.
+func runs(args, command []string) bool {
+	if len(command) == 0 {
+		return false
+	}
+	if started := programBefore(args, command[1:]); started != "" && programName(started) == programName(command[0]) {
+		return true
+	}
+	if !slices.Contains([]string{"npx", "bunx", "uvx"}, programName(command[0])) {
+		return false
+	}
+	at := 1 + slices.IndexFunc(command[1:], func(word string) bool { return !strings.HasPrefix(word, "-") })
+	if at == 0 {
+		return false
+	}
+	title := "npm exec " + strings.Join(command[at:], " ")
+	return strings.TrimSpace(strings.Join(args, " ")) == title || isBinOf(programBefore(args, command[at+1:]), command[at])
+}
+
+// programBefore returns the program that a process runs with exactly these arguments.
+func programBefore(args, arguments []string) string {
+	at := len(args) - len(arguments) - 1
+	if at < 0 || at > 2 || !slices.Equal(args[at+1:], arguments) || at > 0 && !slices.Contains(interpreters, programName(args[0])) {
+		return ""
+	}
+	return args[at]
+}
+
+// isBinOf recognises a package's program, which is what remains when its runner has died.
+func isBinOf(program, pkg string) bool {
+	scope, name := path.Split(strings.ToLower(strings.TrimPrefix(pkg, "@")))
+	if name, _, _ = strings.Cut(name, "@"); name == "mcp" || name == "server" || name == "mcp-server" { // too vague alone
+		name = strings.TrimSuffix(scope, "/") + "-" + name
+	}
+	return strings.Contains(strings.ReplaceAll(program, `\`, "/"), "bin/") && (programName(program) == name || programName(program) == "mcp-"+name)
+}
+
+// programName drops a folder, an extension that Windows adds, and an interpreter's version.
+func programName(word string) string {
+	name := strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:])
+	for _, suffix := range []string{".exe", ".cmd", ".bat", "-cli.js"} {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	if bare := strings.TrimRight(name, "0123456789."); slices.Contains(interpreters, bare) {
+		return bare
+	}
+	return name
+}

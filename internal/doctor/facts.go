@@ -1,0 +1,109 @@
+package doctor
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/relay"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+const (
+	// crossing is how long after a cancel progress may still have been on its way.
+	crossing     = 100 * time.Millisecond
+	maxLeftovers = 1000
+)
+
+// facts are what the keeper saw in one session.
+type facts struct {
+	trouble error // of the keeper, not the server
+	starts  int
+	// started, ending and left are of the last process.
+	started time.Time
+	ending  *lifecycle.Ending
+	left    []string
+	offPath string
+
+	noise      string // the first line of it
+	noiseLines int
+	headers    bool // Content-Length framing
+	indented   bool // a message spread over lines
+	invalid    string
+
+	cancelled    time.Time
+	lateReply    time.Time
+	lateProgress int
+	asserted     bool // it printed the Python SDK's dying words
+}
+
+func (f *facts) add(e store.Event) {
+	switch e.Kind {
+	case store.KindStart:
+		f.starts++
+		f.left, f.noiseLines = nil, 0
+	case store.KindPath:
+		f.offPath = e.Text
+	case store.KindNoise:
+		f.addNoise(e.Text)
+	case store.KindStderr:
+		f.asserted = f.asserted || strings.Contains(e.Text, "Request already responded to")
+	case store.KindLeftover:
+		f.addLeftover(e.Text)
+	case string(relay.Cancel):
+		f.cancelled = e.Time.Time
+	case string(relay.Dropped):
+		f.addDropped(e)
+	}
+}
+
+func (f *facts) addNoise(line string) {
+	if f.noiseLines++; f.noiseLines == 1 {
+		f.noise = line
+	}
+	line = strings.ToLower(strings.TrimSpace(line))
+	f.headers = f.headers || strings.HasPrefix(line, "content-length:")
+	f.indented = f.indented || strings.HasPrefix(line, `"jsonrpc"`)
+}
+
+func (f *facts) addLeftover(text string) {
+	for _, verb := range []string{proc.Terminate.Verb(), proc.Kill.Verb(), "sent SIGKILL to"} {
+		text = strings.TrimPrefix(text, verb+" ")
+	}
+	text = strings.TrimSuffix(text, ", which the server started")
+	if len(f.left) < maxLeftovers && !slices.Contains(f.left, text) {
+		f.left = append(f.left, text)
+	}
+}
+
+// addDropped goes by the relay's words, which the real-process tests pin.
+func (f *facts) addDropped(e store.Event) {
+	switch {
+	case strings.HasPrefix(e.Text, "a late answer to the cancelled"):
+		f.lateReply = e.Time.Time
+	case strings.HasPrefix(e.Text, "progress") && !f.cancelled.IsZero():
+		if e.Time.Sub(f.cancelled) > crossing {
+			f.lateProgress++
+		}
+	case f.invalid == "" && !strings.Contains(e.Text, "host") && !strings.HasPrefix(e.Text, "a cancel") && !strings.HasSuffix(e.Text, "given up"):
+		f.invalid = e.Text
+	}
+}
+
+// died reports whether the server left before it was asked to.
+func (f *facts) died() bool { return f.ending != nil && f.ending.Kind != lifecycle.Requested }
+
+// lastWords quotes the end of the server's stderr, on lines of their own.
+func (f *facts) lastWords() (quoted string) {
+	const most = 4
+	if f.ending == nil || strings.TrimSpace(f.ending.Stderr) == "" {
+		return ""
+	}
+	lines := strings.Split(strings.TrimSpace(f.ending.Stderr), "\n")
+	for i, line := range lines {
+		lines[i] = "\n  " + excerpt(line, 200)
+	}
+	return " It last printed:" + strings.Join(lines[max(0, len(lines)-most):], "")
+}
