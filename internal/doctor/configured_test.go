@@ -1,0 +1,73 @@
+package doctor_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/mcptend/mcptend/internal/rudehost"
+	"github.com/mcptend/mcptend/internal/sample"
+	"github.com/mcptend/mcptend/internal/testkit"
+)
+
+func writeConfig(t *testing.T, path string, commands map[string][]string) {
+	t.Helper()
+	servers := map[string]any{"web": map[string]string{"type": "http", "url": "https://example.invalid/"}}
+	for name, argv := range commands {
+		servers[name] = map[string]any{"command": argv[0], "args": argv[1:]}
+	}
+	text, _ := json.Marshal(map[string]any{"mcpServers": servers})
+	must(t, os.WriteFile(path, text, 0o600))
+}
+
+func TestEveryConfiguredServerIsChecked(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	kept, moved, project := box.Server(), box.Server(), box.Server()
+	writeConfig(t, filepath.Join(box.Home, ".claude.json"), map[string][]string{
+		"kept":   append([]string{box.Binary}, kept.RunArgs()...),
+		"moved":  append([]string{box.Path("gone/mcptend")}, moved.RunArgs()...),
+		"typo":   {"mcptend", "run", "--grace", "soon", "--", "x"},
+		"absent": {"no-such-program"},
+	})
+	writeConfig(t, box.Path(".mcp.json"), map[string][]string{"project": project.Argv})
+	must(t, os.WriteFile(box.Path("opencode.json"), []byte("{\n oops"), 0o600))
+
+	examine(t, box).want("/config fail opencode.json:2:2", "web/start skip remote", "kept/wrapped ok", "kept/stdout ok", "kept/copies ok",
+		"moved/wrapped fail mcptend wrap", "moved/stdout ok", "typo/wrapped fail duration", "absent/start fail no-such-program",
+		"project/start skip --yes", "project/wrapped warn not wrapped")
+	if kept.Count(sample.Started) != 1 || project.Count(sample.Started) != 0 {
+		t.Errorf("%d starts of the wrapped server, and %d of the unapproved", kept.Count(sample.Started), project.Count(sample.Started))
+	}
+	named := examine(t, box, "--yes", "project")
+	if named.want("project/stdout ok"); named.Code != 0 || len(named.findings) != 8 {
+		t.Errorf("got %+v", named.Result)
+	}
+	wantNothingLeft(t, box)
+}
+
+func TestCopiesOutsideMcptendAreCountedAndSpared(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	server := box.Server()
+	writeConfig(t, box.Path("servers.json"), map[string][]string{"one": server.Argv})
+	box.Keep(server).Open(rudehost.Handshake).ServerPID()
+	var pids []int
+	for range 2 {
+		cmd := box.Program(server.Argv[0], server.Argv[1:]...)
+		stdin, err := cmd.StdinPipe()
+		must(t, err)
+		must(t, cmd.Start())
+		t.Cleanup(func() { stdin.Close(); _ = cmd.Wait() })
+		pids = append(pids, cmd.Process.Pid)
+	}
+	server.AwaitNth(sample.Started, 3)
+	r := examine(t, box, "--config", "servers.json")
+	for _, pid := range pids {
+		if r.want("copies warn 2 copies are running", "copies warn M of memory", fmt.Sprint("copies warn ", pid)); !box.Alive(pid) {
+			t.Errorf("copy %d was stopped", pid)
+		}
+	}
+}

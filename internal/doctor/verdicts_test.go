@@ -1,0 +1,81 @@
+package doctor
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/proc"
+)
+
+func TestTimesAreSetAgainstHostsLimits(t *testing.T) {
+	began := time.Now()
+	for _, c := range []struct {
+		check func(*visit) verdict
+		took  time.Duration
+		want  Status
+		words string
+	}{
+		{(*visit).start, 4999 * time.Millisecond, OK, "5.0 s"},
+		{(*visit).start, 5 * time.Second, Warn, "within Codex's 10 s"},
+		{(*visit).start, 12 * time.Second, Warn, "MCP_TIMEOUT"},
+		{(*visit).shutdown, 499 * time.Millisecond, OK, "499 ms"},
+		{(*visit).shutdown, 500 * time.Millisecond, Warn, "Claude Code would"},
+		{(*visit).shutdown, 3 * time.Second, Warn, "and Codex (2 s) would"},
+		{(*visit).shutdown, 5 * time.Second, Warn, "would all"},
+	} {
+		v := visit{
+			opening: opening{probe: &reply{at: began.Add(c.took)}, version: statelessVersion, stateless: true},
+			facts:   facts{starts: 1, started: began, ending: &lifecycle.Ending{Kind: lifecycle.Requested, Step: lifecycle.StepEOF, Took: c.took}},
+		}
+		if got := c.check(&v); got.status != c.want || !strings.Contains(got.detail, c.words) {
+			t.Errorf("%s: got %+v", c.took, got)
+		}
+	}
+}
+
+func TestLimitsAddUpToUnder40Seconds(t *testing.T) {
+	if total := max(limits.answer+shortGrace, limits.hurry) + limits.termGrace; total > 38*time.Second {
+		t.Errorf("a server can take %s", total)
+	}
+}
+
+func TestALeftoverIsNamedOnce(t *testing.T) {
+	var f facts
+	for _, force := range []proc.Force{proc.Terminate, proc.Kill} {
+		f.addLeftover(force.Verb() + " sleep (pid 7), which the server started")
+	}
+	if got := some(f.left); got != "sleep (pid 7)" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestACopyIsKnownByItsCommandLine(t *testing.T) {
+	const npx = "npx -y @scope/server-x@1 dir"
+	for _, c := range []struct {
+		command, process string
+		want             bool
+	}{
+		{"python a.py", "/usr/bin/python3.12 a.py", true},
+		{"python a.py", "python a.py --other", false},
+		{"python a.py", "vim a.py", false},
+		{"python a.py", "mcptend run -- python a.py", false},
+		{"./serve", "/bin/sh ./serve", true},
+		{"./serve", "less ./serve", false},
+		{"uvx mcp-server-git", "/bin/uv tool uvx mcp-server-git", true},
+		{"uvx mcp-server-git", "/env/bin/python /env/bin/mcp-server-git", true},
+		{npx, "npm exec @scope/server-x@1 dir", true},
+		{npx, `C:\node.exe C:\npm\npx-cli.js -y @scope/server-x@1 dir`, true},
+		{npx, "node /cache/.bin/mcp-server-x dir", true},
+		{npx, "node /cache/.bin/mcp-server-x other", false},
+		{npx, "node /cache/.bin/mcp-server-y dir", false},
+		{"npx @playwright/mcp", "node /cache/.bin/playwright-mcp", true},
+		{"npx @playwright/mcp", "node /cache/.bin/mcp", false},
+		{"npx -y", "node", false},
+	} {
+		if got := runs(strings.Fields(c.process), strings.Fields(c.command)); got != c.want {
+			t.Errorf("%q as a copy of %q: got %v", c.process, c.command, got)
+		}
+	}
+}
