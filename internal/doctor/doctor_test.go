@@ -83,6 +83,7 @@ func TestEachFaultIsFound(t *testing.T) {
 		"kept noise":    {run: "--wait", server: "--banner|hello", want: "stdout warn is wrapped"},
 		"stray answer":  {server: "--banner|{\"jsonrpc\":\"2.0\",\"id\":99,\"result\":{}}\n", want: "stdout warn nobody awaits"},
 		"headers":       {server: "--banner|Content-Length: 2\r\n\r\n{}\n", want: "stdout fail Content-Length"},
+		"LSP framing":   {server: "--banner|Content-Length: 36\r\n\r\n{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n|--start-after|never", want: "start fail see stdout|protocol skip"},
 		"pretty":        {server: "--banner|" + pretty + "|--start-after|never", want: "stdout fail pretty-prints|start fail see stdout|shutdown skip"},
 		"failed start":  {server: "--fail-if|.|--status|3", want: "start fail cannot start while|start fail status 3|protocol skip"},
 		"dies on probe": {server: "--probe|exit", want: "protocol fail exits on the server/discover|start ok|leftovers ok"},

@@ -38,7 +38,8 @@ func (s *session) open(ctx context.Context, deadline time.Time) opening {
 	if !usable() && !s.over {
 		hello = s.request(wire.Initialize, wire.Object(
 			member("protocolVersion", wire.String(handshakeVersion)), member("capabilities", wire.Object()), member("clientInfo", clientInfo())))
-		s.awaitFramed(ctx, deadline, s.answered(hello))
+		s.awaitFramed(ctx, deadline, func() bool { return s.answer(hello) != nil || usable() })
+		s.await(ctx, sooner(time.Now().Add(settle), deadline), s.answered(hello))
 	}
 	o := opening{hello: s.answer(hello), waited: time.Since(began)}
 	if o.hello != nil && o.hello.Succeeded() { // a slow starter may have answered both

@@ -25,7 +25,7 @@ var unreached = judged(Skip, "Not checked, since no connection was made.")
 // firstAnswer returns the last process's first answer, or nil.
 func (v *visit) firstAnswer() *reply {
 	switch {
-	case v.started.IsZero():
+	case v.started.IsZero(), v.headers && v.version == "": // the keeper may have dug one out, which no host would
 	case v.starts <= 1 && v.probe.fromServer() && (v.hello != nil || !v.died() || v.stateless):
 		return v.probe
 	case v.hello.fromServer():
