@@ -85,9 +85,12 @@ type exam struct {
 }
 
 func (d Doctor) newExam(p Patient, state store.Store) *exam {
-	settings := p.Settings
-	settings.NoRestart = true // a death must show
-	settings.TermGrace = min(settings.TermGrace, limits.termGrace)
+	// Only these hold: the process must be doctor's own, start at once, and stay dead if it dies.
+	given := p.Settings
+	settings := keeper.Settings{
+		Name: given.Name, Grace: given.Grace, TermGrace: min(given.TermGrace, limits.termGrace), NoRestart: true,
+		HideCancels: given.HideCancels, KillMain: given.KillMain, CallTimeout: given.CallTimeout, MaxMessage: given.MaxMessage,
+	}
 	spec := keeper.NewSpec(settings, p.Command, state)
 	if p.Name == "" {
 		p.Name = spec.Name
