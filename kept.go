@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcptend/mcptend/internal/front"
 	"github.com/mcptend/mcptend/internal/keeper"
+	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/link"
 	"github.com/mcptend/mcptend/internal/proc"
 	"github.com/mcptend/mcptend/internal/store"
@@ -42,7 +43,7 @@ func keep(settings keeper.Settings, command proc.Command, binary string, stderr 
 		done: make(chan struct{}), changed: make(chan struct{}),
 	}
 	go func() {
-		_, err := front.Run(front.Options{
+		code, err := front.Run(front.Options{
 			Spec: k.spec, Program: binary, Host: store.Host{Program: filepath.Base(os.Args[0]), PID: os.Getpid()},
 			Stdin: frontIn, Stdout: frontOut, Stderr: stderr,
 			Observe: func(record store.Record) {
@@ -51,7 +52,7 @@ func keep(settings keeper.Settings, command proc.Command, binary string, stderr 
 				}
 			},
 		})
-		k.err = k.explain(err)
+		k.err = k.explain(code, err)
 		close(k.done)
 		frontIn.Close()
 		frontOut.Close()
@@ -59,13 +60,15 @@ func keep(settings keeper.Settings, command proc.Command, binary string, stderr 
 	return k
 }
 
-func (k *kept) explain(err error) *ServerError {
+func (k *kept) explain(code int, err error) *ServerError {
 	record, _ := k.current()
 	switch {
 	case errors.Is(err, front.ErrKeeperKilled):
 		return endingError(k.spec.Name, keeper.LostEnding())
 	case record.Over() && record.Ending != nil:
 		return endingError(k.spec.Name, record.Ending)
+	case err == nil && code == 0: // a shared server goes on without us
+		return endingError(k.spec.Name, &Ending{Kind: Requested, Trigger: lifecycle.HostEOF})
 	case err == nil:
 		err = errors.New("the keeper hung up")
 	}

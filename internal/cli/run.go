@@ -30,9 +30,12 @@ waits --term-grace and sends SIGKILL, even if the host has killed mcptend.`,
 		Example: `  "command": "mcptend", "args": ["run", "--", "python", "server.py"]
   mcptend run --grace 1m --name browser -- npx -y @playwright/mcp`,
 		DisableFlagsInUseLine: true,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 || args[0] == "" {
 				return misusef("missing the server's command; write: mcptend run -- COMMAND")
+			}
+			if err := runflags.Check(cmd.Flags(), options); err != nil {
+				return misuse{err}
 			}
 			return run(*options, args)
 		},
@@ -48,6 +51,9 @@ func run(options runflags.Options, args []string) error {
 		return fmt.Errorf("finding mcptend's own binary: %w", err)
 	}
 	spec := keeper.NewSpec(options.Settings, proc.Command{Args: args, Env: os.Environ()}, store.Default())
+	if os.Getpid() == 1 && spec.Share {
+		spec = spec.Alone("its front is pid 1, whose exit ends every other process")
+	}
 	o := front.Options{
 		Spec: spec, Program: program, Signals: signals,
 		Stdin: os.Stdin, Stdout: disarmed(os.Stdout), Stderr: disarmed(os.Stderr),

@@ -54,86 +54,66 @@ type Options struct {
 
 type front struct {
 	Options
+	inProcess      *keeper.Keeper // nil if it is detached
 	link           *link.Host
+	messages       <-chan link.Message
+	input          input
 	stdout, stderr *pump
-	reports        chan link.Message // for the keeper, from the pumps
-	hungUp         sync.Once
+	hungUp         chan link.Kind // holds the one word of the pumps
+	hangingUp      sync.Once
 	done           chan struct{}
 
 	record  store.Record
+	goodbye link.Kind // once it has been said
 	stay    bool
 	leaveAt <-chan time.Time // set once the host wants us gone
 }
 
-// Run relays until the server has gone or the host has, and returns the status
-// to exit with, and anything to tell the user. It may leave a Read of Stdin or a Write to the host pending.
+// Run relays until the server has gone or the host has. It returns the status
+// to exit with, and anything to tell the user. It may leave a Read of Stdin or
+// a Write to the host pending.
 func Run(options Options) (int, error) {
-	handle, wait, err := launch(options)
-	if err != nil {
+	f := &front{Options: options, hungUp: make(chan link.Kind, 1), done: make(chan struct{})}
+	defer f.close()
+	if err := f.attach(); err != nil {
 		return 1, err
 	}
-	defer wait()
-	f := &front{Options: options, record: handle.Record, reports: make(chan link.Message, 1), done: make(chan struct{})}
-	defer close(f.done)
-	if f.link, err = link.DialHost(handle.Record.Address, options.Host); err != nil {
-		handle.Release()
-		return 1, fmt.Errorf("reaching the keeper: %w", err)
-	}
-	defer f.link.Close()
-	first, err := f.link.Control.Receive()
-	if handle.Release(); err != nil {
-		return 1, f.takeOver()
-	}
-	f.stdout = startPump(options.Stdout, f.link.Stdout, f.hostHungUp)
-	f.stderr = startPump(options.Stderr, f.link.Stderr, func() {})
+	f.input.sink, f.input.limit = f.link.Stdin, 2*f.Spec.MaxMessage+16<<20
+	f.input.taping.Store(f.record.Share != "")
 	go f.pumpStdin()
-	return f.attend(f.receive(first))
+	return f.attend()
 }
 
-func launch(options Options) (_ keeper.Handle, wait func(), _ error) {
-	if options.Program != "" {
-		handle, err := keeper.Launch(options.Program, options.Spec)
-		return handle, func() {}, err
+func (f *front) close() {
+	if close(f.done); f.link != nil {
+		f.link.Close()
 	}
-	k, err := keeper.Start(options.Spec, nil)
-	if err != nil {
-		return keeper.Handle{}, nil, err
+	if f.inProcess != nil {
+		f.inProcess.Wait()
 	}
-	return k.Handle(), k.Wait, nil
 }
 
-// receive returns the keeper's messages, until its end of the link closes.
-func (f *front) receive(first link.Message) <-chan link.Message {
-	messages := make(chan link.Message)
-	go func() {
-		defer close(messages)
-		for message, err := first, error(nil); err == nil; message, err = f.link.Control.Receive() {
-			select {
-			case messages <- message:
-			case <-f.done:
-				return
-			}
-		}
-	}()
-	return messages
-}
-
-func (f *front) attend(messages <-chan link.Message) (int, error) {
+func (f *front) attend() (int, error) {
 	for {
 		select {
-		case message, open := <-messages:
+		case message, open := <-f.messages:
 			switch {
 			case !open:
 				f.linger(f.drain())
 				return 1, f.takeOver()
 			case message.Kind == link.Exit:
 				return message.Code, f.exit()
-			case message.Kind == link.Refused:
-				return 1, errors.New("the keeper refused: " + message.Reason)
+			case message.Kind != link.PassOn:
+				f.note(message)
+			default:
+				if err := f.moveOn(message); errors.Is(err, errLeaving) {
+					return 0, nil
+				} else if err != nil {
+					return 1, err
+				}
 			}
-			f.note(message)
-		case report := <-f.reports:
-			f.tell(report)
+		case kind := <-f.hungUp:
+			f.sayGoodbye(kind)
 		case name := <-f.Signals:
 			f.signalled(name)
 		case <-f.HostGone:
@@ -146,6 +126,9 @@ func (f *front) attend(messages <-chan link.Message) (int, error) {
 
 func (f *front) note(message link.Message) {
 	f.stay = f.stay || message.Kind == link.Stay
+	if message.Kind == link.Matched {
+		f.input.taping.Store(false)
+	}
 	if message.Kind == link.Update && message.Record != nil {
 		if f.record = *message.Record; f.Observe != nil {
 			f.Observe(f.record)

@@ -6,8 +6,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
-
-	"github.com/mcptend/mcptend/internal/link"
 )
 
 const pumpSize = 64 << 10
@@ -72,29 +70,4 @@ func (p *pump) await(patience time.Duration) {
 			}
 		}
 	}
-}
-
-func (f *front) pumpStdin() {
-	defer f.hostHungUp()
-	for buffer := make([]byte, pumpSize); ; {
-		n, err := f.Stdin.Read(buffer)
-		if n > 0 {
-			_, _ = f.link.Stdin.Write(buffer[:n]) // a keeper that has gone says so on the control channel
-		}
-		if err != nil && !isBusy(err) {
-			return
-		}
-	}
-}
-
-// hostHungUp reports that the host has closed its end of stdin or of stdout, or died.
-func (f *front) hostHungUp() {
-	f.hungUp.Do(func() {
-		kind := link.EOF
-		if f.HostDying != nil && f.HostDying() {
-			kind = link.HostDied
-		}
-		f.reports <- link.Message{Kind: kind}
-		f.link.Stdin.Close()
-	})
 }

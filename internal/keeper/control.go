@@ -26,7 +26,9 @@ func (k *Keeper) command(conn *link.Conn, opening link.Message) {
 	k.do(func() {
 		var known bool
 		if outcome, known = k.obey(opening.Kind); known {
-			answer = k.answer(link.Update, 0)
+			if answer = k.answer(link.Update, 0); k.spec.Share {
+				answer.Profile = k.spec.profile()
+			}
 		} else {
 			answer = link.Message{Kind: link.Refused, Reason: "its keeper is of an older build, which lacks that command"}
 		}

@@ -119,6 +119,9 @@ func Serve() error {
 }
 
 func keep(o order, signals <-chan os.Signal) error {
+	if o.Confined && o.Spec.Share { // one host's exit would end it for all
+		*o.Spec = o.Spec.Alone("its keeper cannot leave its host's job")
+	}
 	k, err := Start(*o.Spec, proc.NewReaper())
 	if err != nil {
 		return err

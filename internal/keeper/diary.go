@@ -83,7 +83,7 @@ func (k *Keeper) publish() {
 // state runs ahead of lifecycle while the last of the hosts' input is being
 // delivered, since a successor that starts meanwhile must know to wait.
 func (k *Keeper) state() lifecycle.State {
-	if k.server == nil || k.outcome != nil || len(k.hosts) == 0 {
+	if k.server == nil || k.outcome != nil || len(k.hosts) == 0 || k.spec.Share {
 		return k.life.State()
 	}
 	for _, h := range k.hosts {
@@ -118,7 +118,7 @@ func clip(text []byte, limit int) string {
 
 func (k *Keeper) noise(text []byte) {
 	k.log(store.Event{Kind: store.KindNoise, Text: clip(text, maxLoggedLine)})
-	k.toStderr([]byte(clip(text, maxStderrQueued) + "\n"))
+	k.forwardStderr([]byte(clip(text, maxStderrQueued) + "\n"))
 	if k.server != nil && !k.server.spoke {
 		k.server.noiseTail.Add(text)
 		k.server.noiseTail.Add(lineEnd)
@@ -130,6 +130,14 @@ func (k *Keeper) tell(format string, args ...any) { k.toStderr(k.remark(fmt.Spri
 
 func (k *Keeper) remark(text string) []byte {
 	return fmt.Appendf(nil, "mcptend: %s: %s\n", k.spec.Name, text)
+}
+
+// forwardStderr passes on what the server printed. Among several hosts it could
+// concern any one's work, so only the log has it.
+func (k *Keeper) forwardStderr(text []byte) {
+	if len(k.hosts) == 1 {
+		k.toStderr(text)
+	}
 }
 
 // toStderr drops what a host is too slow to take. The log still has it.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/link"
 	"github.com/mcptend/mcptend/internal/proc"
 	"github.com/mcptend/mcptend/internal/relay"
 	"github.com/mcptend/mcptend/internal/store"
@@ -42,6 +43,7 @@ func (k *Keeper) perform(effects []lifecycle.Effect) {
 // route carries out what relay decided.
 func (k *Keeper) route(effects []relay.Effect) {
 	var faults []string
+	var strangers []relay.PassOn
 	for _, effect := range effects {
 		switch e := effect.(type) {
 		case relay.ToServer:
@@ -61,12 +63,23 @@ func (k *Keeper) route(effects []relay.Effect) {
 			k.log(store.Event{Kind: string(e.Kind), Text: e.Text, Message: k.traced(e.Line)})
 		case relay.Identified:
 			k.identified(k.hosts[e.Host], e.Name, e.Version)
+		case relay.Matched:
+			k.hosts[e.Host].control.putLine(link.Message{Kind: link.Matched}.Encode())
+		case relay.PassOn:
+			strangers = append(strangers, e)
+		case relay.Remember:
+			k.remember(e.Memory)
 		case relay.Broke:
+			k.distrustMemory()
 			faults = append(faults, e.Fault)
 		}
 	}
-	for _, fault := range faults { // last, so that the lines above go out first
+	// Last, so that the lines above go out first.
+	for _, fault := range faults {
 		k.broke(fault)
+	}
+	for _, stranger := range strangers {
+		k.passOn(stranger)
 	}
 }
 
@@ -98,6 +111,9 @@ func (k *Keeper) ended(ending lifecycle.Ending) {
 	record := k.edit()
 	k.log(store.Event{Kind: store.KindEnding, PID: record.PID, Ending: &ending, Text: "the server " + ending.Describe()})
 	record.PID, record.Ending, record.Ended = 0, &ending, time.Now()
+	if ending.Kind == lifecycle.StartFailed {
+		k.distrustMemory()
+	}
 	if ending.Kind == lifecycle.Requested && ending.Step != "" {
 		k.store.SetIgnoresEOF(record.Key, ending.Step != lifecycle.StepEOF && k.server.spoke)
 	}
@@ -127,7 +143,9 @@ func (k *Keeper) conclude(finish lifecycle.Finish) {
 		if finish.Ending.Kind == lifecycle.StartFailed && finish.Ending.Cause == "" {
 			text += " before it sent any message"
 		}
-		k.tell("%s", text)
+		if k.tell("%s", text); len(k.hosts) > 1 && finish.Ending.Stderr != "" {
+			k.tell("its last stderr lines:\n%s", finish.Ending.Stderr)
+		}
 		if strings.Contains(finish.Ending.Cause, " on PATH") { // said but not stored, like any value of the environment
 			k.tell("PATH is %s", proc.SearchPath(k.spec.command().Env))
 		}

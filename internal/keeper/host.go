@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/link"
@@ -27,12 +28,16 @@ type host struct {
 	frontGone  bool
 	left       bool // it has no more to ask
 	deaf       bool // it has stopped reading
+
+	// Of a shared server: why it is going, and when it must have gone.
+	departing lifecycle.Trigger
+	departBy  time.Duration
 }
 
 func (k *Keeper) attach(conns *link.Host) {
 	attached := false
 	k.do(func() {
-		if attached = k.lastHost == 0 && !k.life.Leaving(); attached {
+		if attached = (k.lastHost == 0 || k.spec.Share) && !k.life.Leaving(); attached {
 			k.admit(conns)
 		}
 	})
@@ -111,6 +116,9 @@ func (k *Keeper) readFront(h *host) {
 }
 
 func (k *Keeper) heed(h *host, message link.Message) {
+	if k.hosts[h.id] == nil {
+		return // it has been let go
+	}
 	who := h.link.Info.Label()
 	switch message.Kind {
 	case link.EOF:
@@ -132,25 +140,23 @@ func (k *Keeper) checkDeparture(h *host) {
 	if h.goodbye != "" && !h.inputEnded {
 		return // what it sent is still being read
 	}
-	if h.goodbye != "" {
+	if h.goodbye != "" && !h.left {
 		k.leave(h, h.goodbye)
 	}
 	if h.frontGone && k.hosts[h.id] != nil {
 		event := store.Event{Kind: store.KindDetach, Host: h.link.Info.Label(), Text: "the front has gone"}
-		if !h.left {
+		if !h.left && h.departing == "" {
 			event.Trigger, event.Text = lifecycle.FrontKilled, "the front was killed"
 		}
 		k.log(event)
-		k.detach(h, lifecycle.FrontKilled, 0)
+		k.detach(h, lifecycle.FrontKilled, link.Message{Kind: link.Exit})
 	}
 }
 
 // detach ends all dealings with a host.
-func (k *Keeper) detach(h *host, trigger lifecycle.Trigger, code int) {
-	if !h.left {
-		k.leave(h, trigger)
-	}
-	k.release(h, code)
+func (k *Keeper) detach(h *host, trigger lifecycle.Trigger, lastWord link.Message) {
+	k.countOut(h, trigger) // first, so that a server which is stopping anyway is sent no cancels
+	k.release(h, lastWord)
 	k.route(k.relay.Leave(k.now, h.id))
 	k.listHosts()
 }
@@ -158,9 +164,17 @@ func (k *Keeper) detach(h *host, trigger lifecycle.Trigger, code int) {
 // leave notes that a host has no more to ask. It still gets its answers.
 func (k *Keeper) leave(h *host, trigger lifecycle.Trigger) {
 	switch {
-	case h.left && k.life.Leaving():
+	case k.spec.Share:
+		k.depart(h, trigger)
+	case h.left:
 		k.stop(trigger) // a signal does not wait for delivery as EOF does
-	case !h.left:
+	default:
+		k.countOut(h, trigger)
+	}
+}
+
+func (k *Keeper) countOut(h *host, trigger lifecycle.Trigger) {
+	if !h.left {
 		h.left = true
 		h.stdout.setPatience(briefly)
 		k.reportTraffic()
@@ -186,16 +200,16 @@ func (k *Keeper) dropDeafHosts() {
 			k.log(store.Event{Kind: store.KindDetach, Host: h.link.Info.Label(), Trigger: lifecycle.HostDied, Text: text})
 			h.stderr.put(k.remark(text))
 			h.stdout.abort()
-			k.detach(h, lifecycle.HostDied, 1)
+			k.detach(h, lifecycle.HostDied, link.Message{Kind: link.Exit, Code: 1})
 		}
 	}
 }
 
 // release sends a host its last output and its exit status. The front decides
 // how long to wait for the host to read that.
-func (k *Keeper) release(h *host, code int) {
+func (k *Keeper) release(h *host, lastWord link.Message) {
 	delete(k.hosts, h.id)
-	h.control.putLine(link.Message{Kind: link.Exit, Code: code}.Encode())
+	h.control.putLine(lastWord.Encode())
 	h.stdout.close()
 	h.stderr.close()
 	h.link.Stdin.Close()

@@ -26,18 +26,19 @@ type Keeper struct {
 	finished chan struct{}  // closed when the lifecycle is over
 	work     sync.WaitGroup // every goroutine
 
-	mu       sync.Mutex // guards the rest; taken only by do
-	now      time.Duration
-	clock    *clock
-	life     *lifecycle.Machine
-	relay    *relay.Relay
-	hosts    map[relay.HostID]*host
-	lastHost relay.HostID
-	server   *server // from a spawn to the end of its sweep
-	spawns   int
-	watchers []watcher
-	diary    diary
-	outcome  *lifecycle.Finish // once there is one
+	mu              sync.Mutex // guards the rest; taken only by do
+	now             time.Duration
+	clock           *clock
+	life            *lifecycle.Machine
+	relay           *relay.Relay
+	hosts           map[relay.HostID]*host
+	lastHost        relay.HostID
+	server          *server   // from a spawn to the end of its sweep
+	rememberedSince time.Time // when the lazy memory was begun
+	spawns          int
+	watchers        []watcher
+	diary           diary
+	outcome         *lifecycle.Finish // once there is one
 }
 
 // Start makes a keeper in this process. It starts its server when the first
@@ -45,8 +46,12 @@ type Keeper struct {
 func Start(spec Spec, reaper *proc.Reaper) (*Keeper, error) {
 	k := &Keeper{
 		spec: spec, store: store.Store(spec.Store), reaper: reaper, finished: make(chan struct{}),
-		life: lifecycle.New(spec.policy()), relay: relay.New(spec.relayOptions()), hosts: map[relay.HostID]*host{},
+		hosts: map[relay.HostID]*host{}, rememberedSince: time.Now(),
 	}
+	policy, options := spec.policy(), spec.relayOptions()
+	options.Memory = k.recall()
+	policy.Lazy = len(options.Memory) > 0
+	k.life, k.relay = lifecycle.New(policy), relay.New(options)
 	var random [16]byte
 	rand.Read(random[:])
 	marker := hex.EncodeToString(random[:])
@@ -61,6 +66,9 @@ func Start(spec Spec, reaper *proc.Reaper) (*Keeper, error) {
 		Dir: string(spec.Dir), Grace: spec.Grace, TermGrace: spec.TermGrace,
 		Keeper: proc.Self(), Address: k.listener.Address, Began: time.Now(), State: lifecycle.Pending,
 		Tree: proc.Ref{Scope: proc.Scope(), Marker: marker, MainOnly: spec.KillMain},
+	}
+	if k.diary.record.Unshared = spec.Unshared; spec.Share {
+		k.diary.record.Share = spec.ShareKey()
 	}
 	k.openJournal()
 	k.first = k.diary.record
@@ -110,6 +118,7 @@ func (k *Keeper) do(change func()) {
 	k.now = k.clock.now()
 	change()
 	k.dropDeafHosts()
+	k.releaseDeparted()
 	k.reportTraffic()
 	k.publish()
 	if k.outcome != nil {
@@ -137,8 +146,12 @@ func (k *Keeper) tick() {
 func (k *Keeper) reportTraffic() {
 	for {
 		load := lifecycle.Load{Waiting: k.relay.Waiting(), Unsent: k.relay.Unsent(), InFlight: k.relay.InFlight() > 0}
+		if k.spec.Idle > 0 {
+			load.Engaged, load.Work = k.relay.Engaged(), k.relay.Work()
+		}
 		effects := k.life.Traffic(k.now, load)
 		if len(effects) == 0 {
+			k.relay.SetResting(k.life.Resting())
 			return
 		}
 		k.perform(effects)
@@ -154,7 +167,7 @@ func (k *Keeper) finish() {
 	k.diary.journal.Close()
 	k.answerWatchers()
 	for _, h := range k.hosts {
-		k.release(h, k.outcome.Code)
+		k.release(h, link.Message{Kind: link.Exit, Code: k.outcome.Code})
 	}
 	close(k.finished)
 }

@@ -44,6 +44,10 @@ func sweepOrphans(state store.Store, spec *Spec) {
 // last record that it sent. It needs no state folder.
 func TakeOver(state store.Store, record store.Record, spec *Spec) {
 	journal, stored := state.Claim(&record)
+	if journal == nil && record.Share != "" { // another of its fronts came first
+		poll(forever, func() bool { return !state.Tended(&record) })
+		return
+	}
 	if record.Tree.Main.PID == 0 { // it was killed before it could tell us
 		record = stored
 	}

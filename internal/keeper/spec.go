@@ -25,11 +25,16 @@ type Settings struct {
 	CallTimeout time.Duration `json:"call_timeout_ns"`
 	MaxMessage  int           `json:"max_message"`
 	Trace       bool          `json:"trace"`
+	Share       bool          `json:"share"`
+	ShareIgnore []string      `json:"share_ignore"`
+	Linger      time.Duration `json:"linger_ns"` // of a shared server
+	Idle        time.Duration `json:"idle_ns"`
+	Lazy        bool          `json:"lazy"`
 }
 
 // Defaults returns the settings of a run with no flags.
 func Defaults() Settings {
-	return Settings{Grace: 20 * time.Second, TermGrace: 5 * time.Second, MaxMessage: 64 << 20}
+	return Settings{Grace: 20 * time.Second, TermGrace: 5 * time.Second, MaxMessage: 64 << 20, Linger: 30 * time.Second}
 }
 
 // Spec is all that a keeper is told. It reaches a detached one through a pipe,
@@ -43,6 +48,8 @@ type Spec struct {
 	// Inherit means that Dir only names the keeper's own directory. The server
 	// inherits that, which still works once it is renamed or out of reach.
 	Inherit bool `json:"inherit"`
+	// Unshared says why a host that asked to share does not.
+	Unshared string `json:"unshared"`
 }
 
 // NewSpec describes a server. It derives a name if the settings have none.
@@ -51,7 +58,10 @@ func NewSpec(settings Settings, command proc.Command, state store.Store) Spec {
 		settings.Name = nameFor(command.Args)
 	}
 	dir, _ := filepath.Abs(command.Dir) // one that has been deleted has no name
-	return Spec{settings, convert[Raw](command.Args), convert[Raw](command.Env), Raw(dir), Raw(state), command.Dir == ""}
+	return Spec{
+		Settings: settings, Args: convert[Raw](command.Args), Env: convert[Raw](command.Env),
+		Dir: Raw(dir), Inherit: command.Dir == "", Store: Raw(state),
+	}
 }
 
 func (s *Spec) command() proc.Command {
@@ -64,12 +74,15 @@ func (s *Spec) command() proc.Command {
 
 func (s *Spec) policy() lifecycle.Policy {
 	policy := lifecycle.Policy{Grace: s.Grace, TermGrace: s.TermGrace, Restart: !s.NoRestart, SweepPatience: s.sweepPatience()}
+	if policy.Idle = s.Idle; s.Share {
+		policy.Linger = s.Linger
+	}
 	policy.SkipTerm = !proc.CanTerminate && policy.SweepPatience == 0 // a container takes SIGTERM on any system
 	return policy
 }
 
 func (s *Spec) relayOptions() relay.Options {
-	return relay.Options{HideCancels: s.HideCancels, CallTimeout: s.CallTimeout, MaxMessage: s.MaxMessage}
+	return relay.Options{HideCancels: s.HideCancels, CallTimeout: s.CallTimeout, MaxMessage: s.MaxMessage, Shared: s.Share, Rests: s.Lazy || s.Idle > 0}
 }
 
 // key is the same for a server and its predecessors.

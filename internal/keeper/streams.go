@@ -73,9 +73,9 @@ func (k *Keeper) hear(s *server, pieces []wire.Line) {
 }
 
 // pacer returns the outbox that sets the server's pace: that of its only host.
-// Among several, none may slow the others down.
+// If it is shared, none may slow the others down.
 func (k *Keeper) pacer() *outbox {
-	if len(k.hosts) == 1 {
+	if !k.spec.Share {
 		for _, h := range k.hosts {
 			return h.stdout
 		}
@@ -90,7 +90,7 @@ func (k *Keeper) readStderr(s *server) {
 		n, err := s.stderr.Read(buffer)
 		chunk := bytes.Clone(buffer[:n])
 		k.do(func() {
-			k.toStderr(chunk)
+			k.forwardStderr(chunk)
 			s.stderrTail.Add(chunk)
 			partial = k.logStderr(append(partial, chunk...), err != nil)
 		})

@@ -12,7 +12,7 @@ func (m *Machine) Stop(now time.Duration, trigger Trigger) []Effect {
 		return nil
 	}
 	// What a host sent before its EOF is delivered first.
-	deliver := trigger == HostEOF && m.load.Unsent && m.want != wantReplaced
+	deliver := trigger == HostEOF && m.load.Unsent && m.want != wantReplaced && m.want != wantRested
 	if m.want != wantStopped {
 		m.want, m.trigger = wantStopped, trigger
 	}

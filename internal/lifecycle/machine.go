@@ -7,6 +7,9 @@ type Policy struct {
 	Grace     time.Duration // from closing stdin to SIGTERM
 	TermGrace time.Duration // from SIGTERM to SIGKILL
 	Restart   bool
+	Linger    time.Duration // from the last host's leaving to the stop
+	Idle      time.Duration // from the last request to a rest; zero is never
+	Lazy      bool          // the first process waits for a request
 	// SkipTerm goes from EOF straight to the last rung, where there is no SIGTERM.
 	SkipTerm bool
 	// SweepPatience is added to the wait after SIGKILL, for a container's engine.
@@ -18,6 +21,9 @@ type Load struct {
 	Waiting  bool // a request waits for a process
 	Unsent   bool // some message has not been passed on
 	InFlight bool // a call awaits its answer
+	// Under Policy.Idle:
+	Engaged bool  // a rest would cost a host something
+	Work    int64 // a count of requests, of which only changes matter
 }
 
 // phase is what is.
@@ -40,6 +46,7 @@ type want uint8
 const (
 	wantUp want = iota
 	wantReplaced
+	wantRested
 	wantStopped
 )
 
@@ -51,6 +58,8 @@ type Machine struct {
 	trigger Trigger // who wants it stopped or replaced
 	hosts   int
 	load    Load
+	usedAt  time.Duration // when it was last started or engaged
+	leftAt  time.Duration // when its last host left
 
 	deadline time.Duration // when Tick next has work, if armed
 	armed    bool
@@ -97,6 +106,9 @@ func (m *Machine) Leaving() bool {
 	return m.want == wantStopped || m.phase == over || m.phase == sweeping && m.next.action == finish
 }
 
+// Resting reports whether there is no process because none is needed.
+func (m *Machine) Resting() bool { return m.phase == resting }
+
 // Restarts counts the processes after the first.
 func (m *Machine) Restarts() int { return max(0, m.history.spawns-1) }
 
@@ -111,7 +123,8 @@ func (m *Machine) arm(at time.Duration) { m.deadline, m.armed = at, true }
 
 // HostJoined reports a new host.
 func (m *Machine) HostJoined() []Effect {
-	if m.hosts++; m.phase == resting && m.history.spawns == 0 {
+	defer m.planRest()
+	if m.hosts++; m.phase == resting && m.history.spawns == 0 && !m.policy.Lazy {
 		return m.start()
 	}
 	return nil
@@ -122,13 +135,22 @@ func (m *Machine) HostLeft(now time.Duration, trigger Trigger) []Effect {
 	if m.hosts--; m.hosts > 0 {
 		return nil
 	}
+	if m.leftAt = now; m.policy.Linger > 0 && m.phase == running {
+		m.planRest()
+		return nil
+	}
 	return m.Stop(now, trigger)
 }
 
 // Traffic reports the current load. It may be called at any time.
 func (m *Machine) Traffic(now time.Duration, load Load) []Effect {
+	if load.Engaged || m.load.Engaged || load.Work != m.load.Work {
+		m.usedAt = now
+	}
 	m.load = load
 	switch {
+	case m.phase == running:
+		m.planRest()
 	case m.phase == resting && load.Waiting:
 		return m.start()
 	case m.phase == queueing && m.want == wantStopped && !load.Unsent: // nothing is left to deliver
@@ -159,7 +181,9 @@ func (m *Machine) Tick(now time.Duration) []Effect {
 		return m.closeStdin(now)
 	case stopping, sweeping:
 		return m.climb(now)
-	case resting, queueing, running, over:
+	case running:
+		return m.rest(now)
+	case resting, queueing, over:
 	}
 	return nil
 }

@@ -100,6 +100,11 @@ func (m *Machine) decide(now time.Duration, exit Exit) plan {
 		return plan{action: finish}
 	case m.want == wantReplaced:
 		return plan{action: restart, at: now, blameless: kind == Requested}
+	case m.want == wantRested:
+		return plan{action: rest, blameless: true}
+	case m.hosts == 0 && m.policy.Linger > 0: // nobody is left to restart it for
+		m.failed = kind != Exited
+		return plan{action: finish}
 	case !h.everSpoke && !h.outwaited && (m.process.overlapped || exit.Overlapping):
 		h.outwaited = true
 		return plan{action: outwait, blameless: true}

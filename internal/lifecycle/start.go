@@ -35,7 +35,7 @@ func (m *Machine) spawn(overlapped bool) []Effect {
 	m.enter(running)
 	m.process = process{overlapped: overlapped}
 	m.history.spawns++
-	if m.want == wantReplaced {
+	if m.want != wantStopped {
 		m.want = wantUp
 	}
 	return []Effect{Spawn{}}
@@ -43,7 +43,7 @@ func (m *Machine) spawn(overlapped bool) []Effect {
 
 // Spawned reports that the process exists.
 func (m *Machine) Spawned(now time.Duration) {
-	if m.want == wantStopped { // started only to receive what the host sent before its EOF
+	if m.usedAt = now; m.want == wantStopped { // started only to receive what the host sent before its EOF
 		m.drain(now)
 	}
 }

@@ -46,9 +46,11 @@ const (
 
 // What a keeper tells a caller.
 const (
-	Update  Kind = "update" // the record has changed
-	Stay    Kind = "stay"   // this host reports a failure if its child exits on a signal
-	Exit    Kind = "exit"   // the last word: the front exits with Code
+	Update  Kind = "update"  // the record has changed
+	Stay    Kind = "stay"    // this host reports a failure if its child exits on a signal
+	Exit    Kind = "exit"    // the last word: the front exits with Code
+	Matched Kind = "matched" // a shared process suits this host
+	PassOn  Kind = "pass-on" // it does not: take the input from Offset on to a new keeper
 	Refused Kind = "refused"
 )
 
@@ -62,6 +64,10 @@ type Message struct {
 	Signal string        `json:"signal,omitempty"`
 	Record *store.Record `json:"record,omitempty"`
 	Code   int           `json:"code,omitempty"`
+	Offset int64         `json:"offset,omitempty"`
+	// Profile has a digest of each thing that hosts must agree on, in a shared
+	// keeper's answer to a command.
+	Profile map[string]string `json:"profile,omitempty"`
 	// Calls counts those in flight, in the answer to a command.
 	Calls  int    `json:"calls,omitempty"`
 	Reason string `json:"reason,omitempty"`

@@ -38,7 +38,13 @@ type Row struct {
 	Ending       lifecycle.EndingKind `json:"ending,omitempty"`
 	Ended        time.Time            `json:"ended,omitzero"`
 
-	server Server
+	Shared bool `json:"shared"`
+	// Differs names what keeps a shared server apart from others with its command.
+	Differs  []string `json:"differs,omitempty"`
+	Unshared string   `json:"unshared,omitempty"`
+
+	server  Server
+	profile map[string]string
 }
 
 // Survey asks each live keeper how it is, all at once, and measures its tree.
@@ -50,6 +56,7 @@ func Survey(servers []Server) []Row {
 		asking.Go(func() { rows[i] = survey(server, census) })
 	}
 	asking.Wait()
+	explainSplits(rows)
 	slices.SortStableFunc(rows, func(a, b Row) int {
 		if a.server.Live && b.server.Live {
 			return strings.Compare(a.Name, b.Name)
@@ -79,13 +86,14 @@ func survey(s Server, census func() *proc.Census) Row {
 	if !s.Live {
 		return row
 	}
+	row.Shared, row.Unshared = s.Share != "", s.Unshared
 	if row.PID, row.Hosts, row.KeeperPID = s.PID, s.Attached, s.Keeper.PID; s.PID != 0 {
 		row.Uptime = int64(max(0, time.Since(s.Started).Seconds()))
 	}
 	conn, answer, err := command(&s.Record, link.Status, statusPatience)
 	if row.Unresponsive = err != nil; err == nil {
 		conn.Close()
-		row.Calls = answer.Calls
+		row.Calls, row.profile = answer.Calls, answer.Profile
 	}
 	if s.Tree.Scope == proc.Scope() && s.PID != 0 {
 		row.Memory = proc.Memory(census().Family(append(s.Tree.Seen, s.Tree.Main)...))
@@ -113,6 +121,9 @@ func PrintRows(out ui.Output, rows []Row) error {
 		{Title: "RESTARTS", Right: true}, {Title: "CALLS", Right: true}, {Title: "MEM", Right: true},
 	}, cells)
 	for _, row := range rows {
+		if note := row.splitNote(); note != "" {
+			Say(out, ui.Dim, note)
+		}
 		if row.Unresponsive {
 			Say(out, ui.Yellow, fmt.Sprintf("The keeper of %s (%s) did not answer, so its row is as last recorded. Is pid %d suspended?",
 				row.Name, row.server.ShortID, row.KeeperPID))

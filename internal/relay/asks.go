@@ -1,8 +1,7 @@
 package relay
 
 import (
-	"maps"
-	"slices"
+	"fmt"
 
 	"github.com/mcptend/mcptend/internal/wire"
 )
@@ -13,48 +12,67 @@ type ask struct {
 	id     wire.Value // as the server spelled it
 	hostID wire.Value // as the host knows it
 	token  wire.Key
+	// then receives the answer to our own request, which has no id.
+	then func(answer *wire.Message)
 }
 
 func (r *Relay) askHost(m *wire.Message, batch *wire.Packet) {
-	h, why := r.askee()
+	switch {
+	case r.options.Shared && m.Method == wire.Ping:
+		r.toServer(wire.NewResult(m.ID, wire.Object()), nil)
+		return
+	case r.options.Shared && m.Method == wire.ListRoots:
+		r.askedForRoots(m)
+		return
+	}
+	h, why := r.askee(m)
 	if h == nil {
-		r.drop(m.Raw, "a request from the server: "+why)
+		r.drop(m.Raw, fmt.Sprintf("the server's %.100s, which got an error: %s", m.Method, why))
 		r.toServer(wire.NewError(m.ID, wire.InvalidRequest, why), batch)
 		return
 	}
 	a := &ask{host: h, id: m.ID.Clone(), token: m.Token().Key()}
 	// Each process counts from the start again, and an answer that was meant
 	// for its predecessor must not pass for its own.
-	if a.hostID = a.id; r.processes > 1 {
+	if a.hostID = a.id; r.processes > 1 || r.options.Shared {
 		a.hostID = r.newID()
 	}
 	r.server.asks[a.hostID.Key()] = a
+	if r.options.Shared {
+		r.noteElicitations(h, m)
+	}
 	r.toHost(h, m.Raw.Replace(translate(m.ID, a.hostID)), batch)
 }
 
-// askee returns the one host that a request from the server can be meant for.
-func (r *Relay) askee() (*host, string) {
-	switch hosts := r.sortedHosts(); {
+func (r *Relay) askee(m *wire.Message) (*host, string) {
+	switch h, why := r.owner(m); {
 	case len(r.server.asks) >= maxOpen:
 		return nil, "too many requests are already waiting for the client"
-	case len(hosts) == 0:
-		return nil, "no client is connected"
-	case len(hosts) > 1:
-		return nil, "several clients share this server, and the request could be meant for any"
+	case h != nil && h.mute:
+		return nil, "its client has gone"
 	default:
-		return hosts[0], ""
+		return h, why
 	}
 }
 
 func (r *Relay) answerAsk(h *host, m *wire.Message, batch *wire.Packet) {
+	var a *ask
 	if r.server != nil {
-		if a := r.server.asks[m.ID.Key()]; a != nil && a.host == h {
-			delete(r.server.asks, m.ID.Key())
-			r.toServer(m.Raw.Replace(translate(m.ID, a.id)), batch)
-			return
-		}
+		a = r.server.asks[m.ID.Key()]
 	}
-	r.drop(m.Raw, "an answer from the host that the server does not await")
+	if a == nil || a.host != h {
+		r.drop(m.Raw, "an answer from the host that the server does not await")
+		return
+	}
+	delete(r.server.asks, m.ID.Key())
+	if a.then != nil {
+		a.then(m)
+		return
+	}
+	if m.Task != nil && r.options.Shared {
+		r.hostTasks.set(m.Task.Text(), h)
+	}
+	r.toServer(m.Raw.Replace(translate(m.ID, a.id)), batch)
 }
 
 func (r *Relay) progressFromHost(h *host, m *wire.Message, batch *wire.Packet) {
@@ -69,10 +87,12 @@ func (r *Relay) progressFromHost(h *host, m *wire.Message, batch *wire.Packet) {
 // cancelFromServer withdraws an ask or, in the stateless era, ends a listen.
 func (r *Relay) cancelFromServer(m *wire.Message, batch *wire.Packet) {
 	id := m.Params.Get("requestId")
-	if a := r.findAsk(func(a *ask) bool { return a.id.Key() == id.Key() }); a != nil {
+	if a := r.findAsk(func(a *ask) bool { return a.id != nil && a.id.Key() == id.Key() }); a != nil {
 		delete(r.server.asks, a.hostID.Key())
 		r.toHost(a.host, m.Raw.Replace(translate(id, a.hostID)), batch)
-	} else if req := r.openListen(id); req != nil {
+	} else if req := r.openListen(id); req != nil && r.server.held && r.server.closed {
+		r.drop(m.Raw, "the end of a listen that the next process takes up")
+	} else if req != nil {
 		req.listen = listen{ended: true}
 		r.toHost(req.host, m.Raw.Replace(translate(id, req.id), req.listenEdit(m)), batch)
 	} else {
@@ -93,7 +113,7 @@ func (r *Relay) findAsk(matches func(*ask) bool) *ask {
 
 func (r *Relay) sortedAsks() (asks []*ask) {
 	if r.server != nil {
-		for _, key := range slices.Sorted(maps.Keys(r.server.asks)) {
+		for _, key := range sortedKeys(r.server.asks) {
 			asks = append(asks, r.server.asks[key])
 		}
 	}
@@ -103,6 +123,7 @@ func (r *Relay) sortedAsks() (asks []*ask) {
 // cancelAsks tells hosts that nobody awaits their answers any more.
 func (r *Relay) cancelAsks() {
 	for _, a := range r.sortedAsks() {
+		a.host.roots = hostRoots{}
 		r.toHost(a.host, wire.NewCancel(a.hostID, "the server's process has ended"), nil)
 	}
 }
@@ -111,7 +132,9 @@ func (r *Relay) refuseAsksTo(h *host) {
 	for _, a := range r.sortedAsks() {
 		if a.host == h {
 			delete(r.server.asks, a.hostID.Key())
-			r.toServer(wire.NewError(a.id, wire.InvalidRequest, "the client has gone"), nil)
+			if a.id != nil {
+				r.toServer(wire.NewError(a.id, wire.InvalidRequest, "the client has gone"), nil)
+			}
 		}
 	}
 }

@@ -39,6 +39,20 @@ type (
 		Name, Version string
 	}
 
+	// Matched says that a shared process suits a host, which will not be passed on.
+	Matched struct{ Host HostID }
+
+	// PassOn says that a host has left the relay, and needs a process of its own
+	// for all that it has sent from Offset on. Why reads like "its era differs".
+	PassOn struct {
+		Host   HostID
+		Offset int64
+		Why    string
+	}
+
+	// Remember says that the memory has changed.
+	Remember struct{ Memory Memory }
+
 	// Broke says that the process is of no use. Fault reads like "refused X".
 	Broke struct{ Fault string }
 )
@@ -48,6 +62,9 @@ func (ToHost) effect()     {}
 func (Noise) effect()      {}
 func (Note) effect()       {}
 func (Identified) effect() {}
+func (Matched) effect()    {}
+func (PassOn) effect()     {}
+func (Remember) effect()   {}
 func (Broke) effect()      {}
 
 // NoteKind is a note's kind in the event log.
@@ -59,6 +76,7 @@ const (
 	Timeout  NoteKind = "timeout"
 	Dropped  NoteKind = "dropped"
 	Unserved NoteKind = "unserved" // we answered a request with an error
+	Routed   NoteKind = "routed"   // a decision between hosts
 	Replay   NoteKind = "replay"
 )
 
@@ -91,6 +109,8 @@ func (r *Relay) toServer(line wire.Value, batch *wire.Packet) {
 
 // done ends every event: it releases what the queue can, and returns the effects.
 func (r *Relay) done() []Effect {
+	r.match()
+	r.agreeOnRoots()
 	r.flush()
 	effects := r.effects
 	for i := range r.sends {

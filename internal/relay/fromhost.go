@@ -24,16 +24,33 @@ func (r *Relay) FromHost(now time.Duration, id HostID, line wire.Line) []Effect 
 		r.toHost(h, wire.NewError(nil, wire.ParseError, "that line is not JSON. Send one JSON-RPC message a line."), nil)
 	case len(line.Messages) == 0:
 		r.invalidFromHost(h, &wire.Message{Raw: line.Raw}, nil)
+	case line.Batch && r.options.Shared:
+		r.refuseBatch(h, line.Packet)
 	default:
 		batch := batchOf(line.Packet)
 		for i := range line.Messages {
-			r.messageFromHost(h, &line.Messages[i], batch)
+			r.messageFromHost(h, &line.Messages[i], batch, line.Offset)
 		}
 	}
 	return r.done()
 }
 
-func (r *Relay) messageFromHost(h *host, m *wire.Message, batch *wire.Packet) {
+func (r *Relay) refuseBatch(h *host, packet wire.Packet) {
+	const why = "a shared server takes no batches. Send each message by itself, or leave out --share."
+	r.drop(packet.Raw, "a batch from the host, which a shared server does not take")
+	batch, requests := batchOf(packet), 0
+	for _, m := range packet.Messages {
+		if m.Kind == wire.Request {
+			requests++
+			r.toHost(h, wire.NewError(m.ID, wire.InvalidRequest, why), batch)
+		}
+	}
+	if requests == 0 {
+		r.toHost(h, wire.NewError(nil, wire.InvalidRequest, why), nil)
+	}
+}
+
+func (r *Relay) messageFromHost(h *host, m *wire.Message, batch *wire.Packet, offset int64) {
 	r.flush() // what can go now keeps its place ahead of this
 	switch {
 	case m.Kind == wire.Invalid:
@@ -44,6 +61,10 @@ func (r *Relay) messageFromHost(h *host, m *wire.Message, batch *wire.Packet) {
 		r.cancelFromHost(h, m, batch)
 	case m.Kind == wire.Notification && m.Method == wire.Progress:
 		r.progressFromHost(h, m, batch)
+	case r.options.Shared && !h.matched:
+		r.identify(h, m)
+		r.unmatched = true
+		r.hold(h, m, offset)
 	default:
 		r.identify(h, m)
 		r.admit(h, m, batch)
@@ -80,6 +101,9 @@ func (r *Relay) cancelFromHost(h *host, m *wire.Message, batch *wire.Packet) {
 	id := m.Params.Get("requestId")
 	req := h.requests[id.Key()]
 	switch {
+	case req == nil && h.unhold(id.Key()):
+		r.note(Cancel, "the host cancelled a request (id %.100s) before it was sent", id)
+		return
 	case req == nil:
 		r.drop(m.Raw, "a cancel for a request that is not open")
 		return

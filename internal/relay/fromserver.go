@@ -2,7 +2,7 @@ package relay
 
 import (
 	"bytes"
-	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/mcptend/mcptend/internal/wire"
@@ -20,6 +20,9 @@ func (r *Relay) FromServer(now time.Duration, line wire.Line) []Effect {
 		r.effects = append(r.effects, Noise{line.Raw})
 	default:
 		batch := batchOf(line.Packet)
+		if r.options.Shared {
+			batch = nil // its members may be for different hosts, and none sent a batch
+		}
 		for i := range line.Messages {
 			r.messageFromServer(&line.Messages[i], batch)
 		}
@@ -104,13 +107,16 @@ func (r *Relay) answerFromServer(m *wire.Message, batch *wire.Packet) {
 	case !req.awaited():
 		r.drop(m.Raw, "a late answer to the cancelled "+req.String())
 		s.suspect = s.suspect || req.cancelSent && r.session.hello != nil
+	case req.listening() && req.item != nil && s.held && s.closed: // it ends because we stop the process, and the next takes it up
+		r.requeue(req)
 	default:
 		s.served = true
-		if m.Succeeded() {
-			r.learn(req, m)
-		}
+		r.learn(req, m)
 		r.trackTask(req, m)
-		r.answer(req, m.Raw.Replace(translate(m.ID, req.id), req.listenEdit(m)), batch)
+		if r.options.Shared {
+			r.noteElicitations(req.host, m)
+		}
+		r.answer(req, m.Raw.Replace(translate(m.ID, req.id), req.listenEdit(m), r.ownTasksOnly(req, m)), batch)
 	}
 }
 
@@ -123,10 +129,14 @@ func (r *Relay) noticeFromServer(m *wire.Message, batch *wire.Packet) {
 	case m.Subscription() != nil:
 		r.listenEvent(m, batch)
 	default:
-		r.noteTaskStatus(m.Task, m.Params)
-		for _, h := range r.sortedHosts() {
+		hosts := r.recipients(m)
+		for _, h := range hosts {
 			r.toHost(h, m.Raw, batch)
 		}
+		if len(hosts) == 0 && m.Method != wire.Log {
+			r.drop(m.Raw, fmt.Sprintf("%.100s, which is not certainly any one host's", m.Method))
+		}
+		r.noteTaskStatus(m.Task, m.Params)
 	}
 }
 
@@ -148,34 +158,4 @@ func (r *Relay) progressFromServer(m *wire.Message, batch *wire.Packet) {
 	}
 	req.progress = &value
 	r.toHost(req.host, m.Raw.Replace(translate(token, req.token)), batch)
-}
-
-// trackTask keeps a progress token alive while the task that it started runs.
-func (r *Relay) trackTask(req *request, answer *wire.Message) {
-	s := r.server
-	if answer.Task != nil && req.wireToken != nil && req.method == wire.CallTool {
-		req.task = answer.Task.Text()
-		s.tasks[req.task], s.tokens[req.wireToken.Key()] = req, req
-		s.retire(req)
-	}
-	r.noteTaskStatus(answer.Task, answer.Result)
-	if req.method == "tasks/result" && req.item != nil {
-		r.endTask(req.item.message.Task)
-	}
-}
-
-func (r *Relay) noteTaskStatus(task, body wire.Value) {
-	if task == nil {
-		return
-	}
-	switch cmp.Or(body.Get("status").Text(), body.Get("task", "status").Text()) {
-	case "completed", "failed", "cancelled":
-		r.endTask(task)
-	}
-}
-
-func (r *Relay) endTask(task wire.Value) {
-	if req := r.server.tasks[task.Text()]; req != nil {
-		r.server.forget(req)
-	}
 }

@@ -9,6 +9,7 @@ import (
 // listen is the state of a subscriptions/listen, a request that stays open.
 type listen struct {
 	accepted wire.Value // the filter that the host was promised; nil before that
+	engaged  bool       // it watches more than lists, which keeps an idle server up
 	ended    bool       // the server has cancelled it, and may still answer it
 }
 
@@ -42,7 +43,9 @@ func (r *Relay) listenEvent(m *wire.Message, batch *wire.Packet) {
 			return
 		}
 		req.listen.accepted = append(wire.Value{}, filter...)
+		r.setMatched(req.host)
 	}
+	r.noteTaskStatus(m.Task, m.Params)
 	r.toHost(req.host, m.Raw.Replace(req.listenEdit(m)), batch)
 }
 

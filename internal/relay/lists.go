@@ -2,8 +2,6 @@ package relay
 
 import (
 	"hash/fnv"
-	"maps"
-	"slices"
 
 	"github.com/mcptend/mcptend/internal/wire"
 )
@@ -19,6 +17,7 @@ var listKinds = map[string]string{
 // listing is the first page of a list, as hosts last saw it.
 type listing struct {
 	params   wire.Value
+	question string // its place in the memory
 	digest   uint64
 	checking bool // we have asked a new process for it
 }
@@ -38,13 +37,13 @@ func (r *Relay) rememberList(request *wire.Message, result wire.Value) {
 	}
 	// Our repeat of the request must not earn progress under the host's token.
 	params := request.Params.Replace(wire.Edit{Old: request.Params.Get("_meta", "progressToken"), New: wire.String("mcptend")})
-	r.session.lists[request.Method] = &listing{params: params, digest: digest(result)}
+	r.session.lists[request.Method] = &listing{params: params, question: r.question(request), digest: digest(result)}
 }
 
 // compareLists asks a new process for each list that hosts hold, and tells
 // them of those that may differ.
 func (r *Relay) compareLists() {
-	for _, method := range slices.Sorted(maps.Keys(r.session.lists)) {
+	for _, method := range sortedKeys(r.session.lists) {
 		held := r.session.lists[method]
 		if held.checking { // asking may be what ended the last process
 			r.listChanged(method)
@@ -52,7 +51,9 @@ func (r *Relay) compareLists() {
 		}
 		held.checking = true
 		r.own(method, held.params, func(answer *wire.Message) {
-			held.checking = false
+			if held.checking = false; answer.Succeeded() {
+				r.remember(held.question, answer)
+			}
 			if digest(answer.Result) != held.digest || answer.Result.Get("nextCursor").IsString() {
 				r.listChanged(method)
 			}
@@ -66,7 +67,7 @@ func (r *Relay) listChanged(method string) {
 	kind, told := listKinds[method], false
 	notice := "notifications/" + kind + "/list_changed"
 	if r.session.welcome.Get("capabilities", kind, "listChanged").IsTrue() {
-		for _, h := range r.sortedHosts() {
+		for _, h := range r.audience() {
 			told = true
 			r.toHost(h, wire.NewNotification(notice, nil), nil)
 		}

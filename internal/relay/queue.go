@@ -25,18 +25,23 @@ func (it *item) size() int { return len(it.message.Raw) }
 func (r *Relay) admit(h *host, m *wire.Message, batch *wire.Packet) {
 	code, why := r.obstacle(m)
 	switch {
+	case m.Kind == wire.Notification && r.options.Shared && r.swallows(h, m):
+	case m.Method == wire.Initialized && r.resting && r.session.hello != nil:
+		r.session.sent(&item{message: *m}) // the replay will send it in its place
 	case why == "":
 		r.sequence++
 		it := &item{sequence: r.sequence, message: *m, batch: batch}
-		if m.Kind == wire.Request {
+		if r.enqueue(it); m.Kind == wire.Request {
 			r.openRequest(h, it)
+			r.answerLocally(it.request)
 		}
-		r.enqueue(it)
-	case m.Kind == wire.Request:
+	case m.Kind != wire.Request:
+		r.drop(m.Raw, "a notification from the host: "+why)
+	case h == r.opener:
+		r.opened(m.Method, "", wire.NewError(m.ID, code, "this request was not sent: "+why))
+	default:
 		r.drop(m.Raw, "a request from the host: "+why)
 		r.toHost(h, wire.NewError(m.ID, code, "this request was not sent: "+why), batch)
-	default:
-		r.drop(m.Raw, "a notification from the host: "+why)
 	}
 }
 
@@ -69,7 +74,7 @@ func (r *Relay) dequeue(it *item) {
 // flush sends what the process can take.
 func (r *Relay) flush() {
 	s := r.server
-	for len(r.queue) > 0 && s != nil && s.stage == ready && !s.held && !s.closed {
+	for len(r.queue) > 0 && s != nil && s.stage == ready && !s.held && !s.closed && !s.roots.unsure {
 		it := r.queue[0]
 		if it.message.Method == wire.CallTool && s.suspect && !s.pinged && it.sequence > s.vouchedUpTo {
 			r.pingFirst()
@@ -101,6 +106,7 @@ func (r *Relay) pingFirst() {
 func (r *Relay) sendRequest(req *request) {
 	s, m := r.server, &req.item.message
 	req.sent = true
+	s.noteCustomer(req)
 	req.wireID = r.unused(req.id, s.pending)
 	s.pending[req.wireID.Key()] = req
 	if req.token.Key() != "" {
@@ -112,15 +118,18 @@ func (r *Relay) sendRequest(req *request) {
 	}
 	line := m.Raw.Replace(translate(m.ID, req.wireID), translate(m.Token(), req.wireToken))
 	r.sends = append(r.sends, send{line: line, batch: req.batch, request: req})
-	if r.keptBytes+req.item.size() > maxKeptBytes && (!req.isHarmless() || req.item.size() > smallRequest) {
+	if r.keptBytes+req.item.size() > maxKeptBytes && req.host != r.opener && (!req.isHarmless() || req.item.size() > smallRequest) {
 		req.item = nil
 	} else {
 		r.keptBytes += req.item.size()
 	}
 }
 
-// unused returns wanted if that is free, and otherwise an id of our own.
+// unused returns wanted if that is free and the server is private, and otherwise an id of our own.
 func (r *Relay) unused(wanted wire.Value, taken map[wire.Key]*request) wire.Value {
+	if r.options.Shared {
+		wanted = nil // one that is never used twice
+	}
 	for wanted == nil || taken[wanted.Key()] != nil {
 		wanted = r.newID()
 	}

@@ -5,6 +5,7 @@
 package relay
 
 import (
+	"cmp"
 	"container/list"
 	"maps"
 	"slices"
@@ -27,6 +28,12 @@ type Options struct {
 	HideCancels bool
 	CallTimeout time.Duration // zero is none
 	MaxMessage  int
+	// Shared means that there may be several hosts, who must be kept apart.
+	Shared bool
+	// Rests means that the server may have no process while hosts use it.
+	Rests bool
+	// Memory, if not nil, answers for a resting server and is kept up to date.
+	Memory Memory
 }
 
 // Backlog is how many bytes may wait for a reader before more are refused.
@@ -40,6 +47,18 @@ type host struct {
 	identified bool
 	requests   map[wire.Key]*request // open ones, by the host's id
 	subscribed map[string]bool       // resource URIs that the server accepted
+	mute       bool                  // its input has ended, so it can answer nothing
+
+	// Only on a shared server:
+	matched      bool // the process suits it
+	held, probes []held
+	initialized  bool
+	level        string
+	roots        hostRoots
+}
+
+func newHost(id HostID) *host {
+	return &host{id: id, requests: map[wire.Key]*request{}, subscribed: map[string]bool{}}
 }
 
 // Relay is the protocol state of one kept server.
@@ -48,6 +67,13 @@ type Relay struct {
 	hosts   map[HostID]*host
 	server  *server // nil while there is no process
 	session session
+	resting bool
+	tasks   tasks
+
+	// Only on a shared server:
+	opener                  *host // ours, which makes the openings
+	unmatched               bool  // some host has messages held
+	elicitations, hostTasks owners
 
 	queue       []*item // waiting for a process that takes them, oldest first
 	queuedBytes int
@@ -56,6 +82,7 @@ type Relay struct {
 	timed       list.List // of *request: those that can time out, soonest first
 	refusal     string    // once set, no process will come
 
+	work      int64 // counts hosts' requests, bar pings
 	sequence  int64 // counts hosts' messages
 	lastID    int64
 	processes int
@@ -69,30 +96,55 @@ type Relay struct {
 func New(options Options) *Relay {
 	// Our ids are integers, which every server takes, far from those that hosts
 	// use and still within 32 bits.
-	return &Relay{options: options, hosts: map[HostID]*host{}, lastID: 1 << 30}
+	return &Relay{options: options, hosts: map[HostID]*host{}, opener: newHost(0), tasks: tasks{live: map[string]bool{}}, lastID: 1 << 30}
 }
 
-// Join adds a host.
-func (r *Relay) Join(id HostID) {
-	r.hosts[id] = &host{id: id, requests: map[wire.Key]*request{}, subscribed: map[string]bool{}}
+// Join adds a host. Its id must not be 0.
+func (r *Relay) Join(id HostID) { r.hosts[id] = newHost(id) }
+
+// Mute reports that a host's input has ended, though it may await answers.
+func (r *Relay) Mute(now time.Duration, id HostID) []Effect {
+	r.now = now
+	if h := r.hosts[id]; h != nil {
+		h.mute = true
+		r.refuseAsksTo(h)
+	}
+	return r.done()
+}
+
+// Owes reports whether a host awaits the answer to a call.
+func (r *Relay) Owes(id HostID) bool {
+	h := r.hosts[id]
+	if h == nil {
+		return false
+	}
+	return len(h.held) > 0 || len(h.probes) > 0 && !h.matched ||
+		slices.ContainsFunc(r.openRequests(), func(req *request) bool { return req.host == h && req.isCall() })
 }
 
 // Leave removes a host, and with it its requests.
 func (r *Relay) Leave(now time.Duration, id HostID) []Effect {
 	r.now = now
-	h := r.hosts[id]
-	if h == nil {
-		return nil
+	if h := r.hosts[id]; h != nil {
+		r.remove(h)
 	}
-	delete(r.hosts, id)
+	return r.done()
+}
+
+func (r *Relay) remove(h *host) {
+	delete(r.hosts, h.id)
 	for _, req := range r.openRequests() {
 		if req.host == h {
 			r.withdraw(req, "the client has gone")
 		}
 	}
-	r.refuseAsksTo(h)
-	return r.done()
+	if r.refuseAsksTo(h); r.options.Shared {
+		r.release(h)
+	}
 }
+
+// Work counts the requests so far that show a server to be in use.
+func (r *Relay) Work() int64 { return r.work }
 
 // SetCongested says whether the backlog toward the process is full.
 func (r *Relay) SetCongested(congested bool) {
@@ -128,7 +180,10 @@ func (r *Relay) Deadline() (at time.Duration, armed bool) {
 		at, armed = first.Value.(*request).deadline, true
 	}
 	if s := r.server; s != nil && s.stage != ready && (!armed || s.deadline < at) {
-		return s.deadline, true
+		at, armed = s.deadline, true
+	}
+	if s := r.server; s != nil && s.roots.unsure && !s.closed && (!armed || s.roots.deadline < at) {
+		at, armed = s.roots.deadline, true
 	}
 	return at, armed
 }
@@ -158,6 +213,10 @@ func (r *Relay) Tick(now time.Duration) []Effect {
 
 func (r *Relay) sortedHosts() []*host {
 	return slices.SortedFunc(maps.Values(r.hosts), func(a, b *host) int { return int(a.id - b.id) })
+}
+
+func sortedKeys[Key cmp.Ordered, Value any](m map[Key]Value) []Key {
+	return slices.Sorted(maps.Keys(m))
 }
 
 func (r *Relay) newID() wire.Value {

@@ -15,6 +15,7 @@ type request struct {
 	id, token wire.Value   // as the host spelled them
 	item      *item        // its bytes; nil once it can never be sent again
 	batch     *wire.Packet // identifies the batch that it came in
+	logs      bool         // it asked for log messages
 	arrived   time.Duration
 	deadline  time.Duration
 
@@ -22,8 +23,9 @@ type request struct {
 
 	// While a process holds it:
 	sent              bool
-	wireID, wireToken wire.Value // as the process knows them
-	offset            int64      // where its line began in the process's input
+	wireID, wireToken wire.Value    // as the process knows them
+	offset            int64         // where its line began in the process's input
+	abandoned         time.Duration // when its host stopped waiting
 	cancelSent        bool
 
 	resent   bool     // an earlier process had it too
@@ -43,6 +45,11 @@ func (req *request) String() string { return fmt.Sprintf("%.100s (id %.100s)", r
 
 // isCall reports whether an answer is due soon.
 func (req *request) isCall() bool { return req.method != wire.Listen }
+
+// isWork leaves out what only opens a connection, checks on it or listens.
+func (req *request) isWork() bool {
+	return req.isCall() && req.method != wire.Ping && req.method != wire.Discover && req.method != wire.Initialize
+}
 
 // isHarmless reports whether sending the request twice can do no damage.
 func (req *request) isHarmless() bool {
@@ -69,6 +76,11 @@ func (r *Relay) openRequest(h *host, it *item) {
 	m := &it.message
 	req := &request{host: h, method: m.Method, id: m.ID.Clone(), token: m.Token().Clone(), item: it, batch: it.batch, arrived: r.now}
 	it.request, h.requests[req.id.Key()] = req, req
+	req.logs = r.options.Shared && m.Meta.Get(wire.LogLevelKey) != nil
+	req.listen.engaged = !req.isCall() && watchesMoreThanLists(m.Params.Get("notifications"))
+	if req.method != wire.Ping && req.method != wire.Discover {
+		r.work++
+	}
 	req.inOpen = r.open.PushBack(req)
 	if r.options.CallTimeout > 0 && req.canTimeOut() {
 		req.deadline, req.inTimed = r.now+r.options.CallTimeout, r.timed.PushBack(req)
@@ -113,7 +125,11 @@ func (r *Relay) openRequests() []*request {
 
 // answer gives a request its one answer.
 func (r *Relay) answer(req *request, line wire.Value, batch *wire.Packet) {
-	r.sends = append(r.sends, send{host: req.host, line: line, batch: batch, latency: r.now - req.arrived})
+	if req.host != r.opener {
+		r.sends = append(r.sends, send{host: req.host, line: line, batch: batch, latency: r.now - req.arrived})
+	} else if req.item != nil {
+		r.opened(req.method, signature(&req.item.message), line)
+	}
 	r.closeRequest(req)
 }
 
@@ -135,6 +151,7 @@ func (r *Relay) cancelSent(req *request, notice wire.Value, batch *wire.Packet) 
 	if req.cancelSent = !r.options.HideCancels || !req.isCall(); req.cancelSent {
 		r.toServer(notice, batch)
 	}
+	req.abandoned = r.now
 	r.server.retire(req)
 }
 
@@ -143,7 +160,14 @@ func (r *Relay) timeOut(req *request) {
 	outcome := "it was not sent"
 	if req.sent {
 		outcome = "its outcome is unknown"
-		r.cancelSent(req, wire.NewCancel(req.wireID, "timed out"), nil)
 	}
-	r.fail(req, wire.TimedOut, fmt.Sprintf("no answer or progress within --call-timeout %s. The request was given up, and %s.", r.options.CallTimeout, outcome))
+	r.abandon(req, wire.TimedOut, "timed out", fmt.Sprintf("no answer or progress within --call-timeout %s. The request was given up, and %s.", r.options.CallTimeout, outcome))
+}
+
+// abandon fails a request that the process may still be working on.
+func (r *Relay) abandon(req *request, code wire.Code, reason, text string) {
+	if req.sent {
+		r.cancelSent(req, wire.NewCancel(req.wireID, reason), nil)
+	}
+	r.fail(req, code, text)
 }

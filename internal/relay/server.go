@@ -20,13 +20,15 @@ const (
 
 // server is what is known of one process. It all ends with that process.
 type server struct {
-	pending map[wire.Key]*request // by the id that it knows, cancelled ones included
-	tokens  map[wire.Key]*request // by the progress token that it knows
-	tasks   map[string]*request   // answered requests whose token lives on in a task
-	retired []*request            // cancelled requests and tasks, oldest first
-	asks    map[wire.Key]*ask     // its own requests, by the id that a host knows
-	calls   int                   // calls that hosts await
-	written int64                 // bytes of input
+	pending   map[wire.Key]*request // by the id that it knows, cancelled ones included
+	tokens    map[wire.Key]*request // by the progress token that it knows
+	tasks     map[string]*request   // answered requests whose token lives on in a task
+	retired   []*request            // cancelled requests and tasks, oldest first
+	asks      map[wire.Key]*ask     // its own requests, by the id that a host knows
+	roots     serverRoots
+	customers []*host
+	calls     int   // calls that hosts await
+	written   int64 // bytes of input
 
 	stage     stage
 	deadline  time.Duration // of the stage
@@ -158,6 +160,12 @@ func (r *Relay) Lost(now time.Duration, loss Loss) []Effect {
 	slices.SortFunc(r.queue, func(a, b *item) int { return cmp.Compare(a.sequence, b.sequence) })
 	r.cancelAsks()
 	r.server = nil
+	clear(r.tasks.live)
+	for _, req := range r.openRequests() {
+		if req.method == wire.Ping || req.method == wire.Discover { // these must not wake it again
+			r.answerLocally(req)
+		}
+	}
 	return r.done()
 }
 
@@ -170,7 +178,9 @@ func (r *Relay) settle(req *request, loss Loss) {
 		r.requeue(req)
 	case r.isProbe(req):
 		r.note(Unserved, "the server ended on %s, so the host is told that it lacks that method", req)
-		r.fail(req, wire.MethodNotFound, loss.explain(" on server/discover."))
+		refusal, _ := wire.Scan(wire.NewError(req.id, wire.MethodNotFound, loss.explain(" on server/discover.")))
+		r.learn(req, &refusal.Messages[0])
+		r.answer(req, refusal.Raw, req.batch)
 	case req.item != nil && req.isHarmless() && !req.retried:
 		r.note(Replay, "%s will be sent once more", req)
 		req.retried = true

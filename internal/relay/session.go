@@ -3,7 +3,6 @@ package relay
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/mcptend/mcptend/internal/wire"
@@ -18,12 +17,16 @@ const (
 
 // session is the connection state that outlives a process.
 type session struct {
-	open        bool       // some request has succeeded
-	hello       wire.Value // the params of the accepted initialize; nil if stateless
-	welcome     wire.Value // its result
-	initialized *item      // the notification, once sent
-	level       wire.Value // the params of the last accepted logging/setLevel
-	lists       map[string]*listing
+	open         bool       // some request has succeeded
+	signature    string     // of the opening that settled the process
+	probe        string     // the signature of the first probe
+	probed       wire.Value // its whole answer
+	acknowledged bool       // some host of a shared server has sent initialized
+	hello        wire.Value // the params of the accepted initialize; nil if stateless
+	welcome      wire.Value // its result
+	initialized  *item      // the notification, once sent
+	level        wire.Value // the params of the last accepted logging/setLevel
+	lists        map[string]*listing
 }
 
 func (s *session) sent(notice *item) {
@@ -41,15 +44,24 @@ func (s *session) unconfirmed() (notice *item) {
 	return notice
 }
 
-// learn notes what a successful request changed.
+// learn notes what an answer says of the connection.
 func (r *Relay) learn(req *request, answer *wire.Message) {
-	r.session.open = true
-	if req.item == nil {
+	s := &r.session
+	if req.method == wire.Discover && req.item != nil && s.probed == nil {
+		s.probe, s.probed = signature(&req.item.message), answer.Raw
+		r.remember(r.question(&req.item.message), answer)
+	}
+	if !answer.Succeeded() {
 		return
 	}
+	s.open = true
+	if r.setMatched(req.host); req.item == nil {
+		return
+	}
+	r.remember(r.question(&req.item.message), answer)
 	switch params := req.item.message.Params; req.method {
 	case wire.Initialize:
-		r.session.hello, r.session.welcome = append(wire.Value{}, params...), answer.Result
+		s.hello, s.welcome, s.signature = append(wire.Value{}, params...), answer.Result, signature(&req.item.message)
 		r.lapseProbes(req)
 	case wire.SetLevel:
 		r.session.level = params
@@ -103,6 +115,7 @@ func (r *Relay) greeted(answer *wire.Message) {
 			r.note(Replay, "the new process differs in its %s, which the host learns only by reconnecting", name)
 		}
 	}
+	r.remember(r.session.signature, answer)
 	if notice := r.session.initialized; notice != nil {
 		r.toServer(notice.message.Raw, nil)
 	}
@@ -143,7 +156,7 @@ func (r *Relay) subscriptions() []string {
 	for _, h := range r.hosts {
 		maps.Copy(uris, h.subscribed)
 	}
-	return slices.Sorted(maps.Keys(uris))
+	return sortedKeys(uris)
 }
 
 // mayHaveChanged stands in for the updates that were missed between processes.

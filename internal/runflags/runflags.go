@@ -2,9 +2,11 @@
 package runflags
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -45,7 +47,23 @@ func Bind(flags *pflag.FlagSet) *Options {
 	flags.Var(size{&o.MaxMessage}, "max-message", "largest message `SIZE`")
 	flags.BoolVar(&o.Trace, "trace", false, "log every message, bodies included")
 	flags.BoolVar(&o.Wait, "wait", false, "after a signal, stay until the server has gone")
+	flags.BoolVar(&o.Share, "share", false, "one process for all hosts that agree")
+	flags.Var(variables{&o.ShareIgnore}, "share-ignore", "let hosts differ in variable `NAME` (repeatable)")
+	flags.Var(duration{&o.Linger}, "linger", "outlive the last sharing host by `TIME`")
+	flags.Var(duration{&o.Idle}, "idle", "stop after `TIME` unused, and start on demand")
+	flags.BoolVar(&o.Lazy, "lazy", false, "start at the first request that needs it")
 	return o
+}
+
+// Check refuses a parsed flag that would have no effect.
+func Check(flags *pflag.FlagSet, o *Options) error {
+	switch {
+	case flags.Changed("linger") && !o.Share:
+		return errors.New("--linger needs --share, since no later host could attach without it")
+	case len(o.ShareIgnore) > 0 && !o.Share && !o.Lazy:
+		return errors.New("--share-ignore needs --share or --lazy")
+	}
+	return nil
 }
 
 // Parse reads flags that come with no command.
@@ -57,7 +75,7 @@ func Parse(args []string) (Options, error) {
 	if err == nil && flags.NArg() > 0 {
 		err = fmt.Errorf("%q is not a flag of mcptend run", flags.Arg(0))
 	}
-	return *options, err
+	return *options, cmp.Or(err, Check(flags, options))
 }
 
 type name struct{ value *string }
@@ -70,6 +88,24 @@ func (n name) Set(text string) error {
 		return fmt.Errorf("want 1 to %d printable characters", maxName)
 	}
 	*n.value = text
+	return nil
+}
+
+// variables is a set of names, kept sorted so that their order splits no hosts.
+type variables struct{ names *[]string }
+
+func (variables) Type() string     { return "name" }
+func (v variables) String() string { return strings.Join(*v.names, ",") }
+
+func (v variables) Set(text string) error {
+	for name := range strings.SplitSeq(text, ",") {
+		if name == "" || len(name) > maxName || strings.Contains(name, "=") {
+			return errors.New("want the name of an environment variable, with no value")
+		}
+		if at, found := slices.BinarySearch(*v.names, name); !found {
+			*v.names = slices.Insert(*v.names, at, name)
+		}
+	}
 	return nil
 }
 

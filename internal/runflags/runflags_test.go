@@ -25,7 +25,7 @@ func TestEachFlagSetsItsOption(t *testing.T) {
 		"--call-timeout 1.5s --max-message 2KiB --trace --wait server --trace")
 	want := Options{Wait: true, Settings: keeper.Settings{
 		Name: "n", Grace: time.Minute, NoRestart: true, HideCancels: true, KillMain: true,
-		CallTimeout: 1500 * time.Millisecond, MaxMessage: 2048, Trace: true,
+		CallTimeout: 1500 * time.Millisecond, MaxMessage: 2048, Linger: 30 * time.Second, Trace: true,
 	}}
 	if err != nil || !reflect.DeepEqual(*got, want) || strings.Join(rest, " ") != "server --trace" {
 		t.Errorf("got %+v, %q, %v", got, rest, err)

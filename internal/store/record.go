@@ -35,6 +35,11 @@ type Record struct {
 	Grace     time.Duration `json:"grace_ns"`
 	TermGrace time.Duration `json:"term_grace_ns"`
 
+	// Share is the same for hosts that may attach; Unshared says why a host that
+	// asked to share has this keeper to itself.
+	Share    string `json:"share,omitempty"`
+	Unshared string `json:"unshared,omitempty"`
+
 	Keeper  proc.ID   `json:"keeper"`
 	Address string    `json:"address"`
 	Began   time.Time `json:"began"`

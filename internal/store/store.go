@@ -5,6 +5,8 @@
 //	live/KEY.ID                locked by the keeper for life, and removed at its end
 //	habits/KEY.ignores-eof     the server's last run had to be signalled
 //	approvals/DIGEST.json      the user approved this entry of a project's config
+//	habits/SHARE.lazy.json     what --lazy remembers
+//	habits/SHARE.turn          locked by a host while it starts a shared server
 //	sockets/ID                 where the keeper listens
 package store
 

@@ -15,6 +15,9 @@ const (
 	Subscribe    = "resources/subscribe"
 	Unsubscribe  = "resources/unsubscribe"
 	Updated      = "notifications/resources/updated"
+	Log          = "notifications/message"
+	ListRoots    = "roots/list"
+	RootsChanged = "notifications/roots/list_changed"
 	Listen       = "subscriptions/listen"
 	Acknowledged = "notifications/subscriptions/acknowledged"
 )
@@ -22,9 +25,17 @@ const (
 // Keys of _meta in the stateless era.
 const (
 	VersionKey      = "io.modelcontextprotocol/protocolVersion"
+	CapabilitiesKey = "io.modelcontextprotocol/clientCapabilities"
+	LogLevelKey     = "io.modelcontextprotocol/logLevel"
 	ClientKey       = "io.modelcontextprotocol/clientInfo"
 	SubscriptionKey = "io.modelcontextprotocol/subscriptionId"
 )
+
+// RelatedTaskKey is the key of _meta that ties a message to a task.
+const RelatedTaskKey = "io.modelcontextprotocol/related-task"
+
+// FirstStateless is the first revision with no handshake.
+const FirstStateless = "2026-07-28"
 
 // Code is a JSON-RPC error code.
 type Code int
@@ -35,6 +46,12 @@ const (
 	InvalidRequest Code = -32600
 	MethodNotFound Code = -32601
 	InvalidParams  Code = -32602
+)
+
+// The range of codes that the stateless era defines.
+const (
+	FirstSpecCode Code = -32099
+	LastSpecCode  Code = -32020
 )
 
 // mcptend's codes lie outside the range that JSON-RPC and MCP reserve.

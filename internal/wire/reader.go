@@ -30,6 +30,8 @@ type Line struct {
 	Fault Fault
 	// Glued marks a packet that shared its line with something else.
 	Glued bool
+	// Offset is where the line began in the input.
+	Offset int64
 	// Outline is what could be told of a Broken or Oversize line's envelope.
 	// Messages holds it too, and those of a batch's other members.
 	Outline Message
@@ -37,8 +39,9 @@ type Line struct {
 
 // Reader reads lines of bounded length.
 type Reader struct {
-	input *bufio.Reader
-	limit int
+	input    *bufio.Reader
+	limit    int
+	consumed int64
 }
 
 const (
@@ -49,13 +52,14 @@ const (
 
 // NewReader reads lines of up to limit bytes.
 func NewReader(input io.Reader, limit int) *Reader {
-	return &Reader{bufio.NewReaderSize(input, readSize), limit}
+	return &Reader{input: bufio.NewReaderSize(input, readSize), limit: limit}
 }
 
 // Next returns the next line that is not blank, in memory of its own. The
 // last line needs no line end.
 func (r *Reader) Next() (Line, error) {
 	for {
+		offset := r.consumed
 		text, over, err := r.read()
 		if over != nil {
 			return over.line(text, Oversize), nil
@@ -63,7 +67,7 @@ func (r *Reader) Next() (Line, error) {
 		text = bytes.TrimPrefix(text, []byte(byteOrderMark))
 		if !isBlank(text) {
 			line := scanLine(text)
-			if err != nil && line.Fault == Broken && isUnfinished(text) {
+			if line.Offset = offset; err != nil && line.Fault == Broken && isUnfinished(text) {
 				line.Fault = Cut
 			}
 			return line, nil
@@ -83,7 +87,7 @@ func isUnfinished(text []byte) bool {
 func (r *Reader) read() ([]byte, *outline, error) {
 	var chunks [][]byte
 	for size := 0; ; {
-		chunk, err := r.input.ReadSlice('\n')
+		chunk, err := r.chunk()
 		more := errors.Is(err, bufio.ErrBufferFull)
 		if !more {
 			if text := bytes.TrimRight(bytes.Join(append(chunks, chunk), nil), "\r\n"); len(text) <= r.limit {
@@ -98,6 +102,12 @@ func (r *Reader) read() ([]byte, *outline, error) {
 	}
 }
 
+func (r *Reader) chunk() ([]byte, error) {
+	chunk, err := r.input.ReadSlice('\n')
+	r.consumed += int64(len(chunk))
+	return chunk, err
+}
+
 // skip reads past the rest of an oversize line.
 func (r *Reader) skip(chunks [][]byte, more bool) (start []byte, over *outline) {
 	start = bytes.Clone(bytes.TrimRight(chunks[0][:min(len(chunks[0]), oversizeShown)], "\r\n"))
@@ -107,7 +117,7 @@ func (r *Reader) skip(chunks [][]byte, more bool) (start []byte, over *outline) 
 	}
 	clear(chunks) // the line may never end
 	for more {
-		chunk, err := r.input.ReadSlice('\n')
+		chunk, err := r.chunk()
 		over.write(chunk)
 		more = errors.Is(err, bufio.ErrBufferFull)
 	}

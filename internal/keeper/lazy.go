@@ -1,0 +1,43 @@
+package keeper
+
+import (
+	"time"
+
+	"github.com/mcptend/mcptend/internal/relay"
+	"github.com/mcptend/mcptend/internal/store"
+	"github.com/mcptend/mcptend/internal/wire"
+)
+
+// recall returns what the server said before, or nil if it is not lazy. A
+// memory that is damaged anywhere is not used at all.
+func (k *Keeper) recall() relay.Memory {
+	if !k.spec.Lazy {
+		return nil
+	}
+	stored, memory := k.store.Recall(k.spec.ShareKey(), time.Now()), relay.Memory{}
+	for question, answer := range stored.Answers {
+		if packet, ok := wire.Scan(answer); !ok || packet.Batch || packet.Messages[0].Kind != wire.Response || packet.Messages[0].ID == nil {
+			return relay.Memory{}
+		}
+		memory[question] = answer
+	}
+	if len(memory) > 0 {
+		k.rememberedSince = stored.Since
+	}
+	return memory
+}
+
+func (k *Keeper) remember(memory relay.Memory) {
+	stored := store.Memory{Since: k.rememberedSince, Answers: map[string][]byte{}}
+	for question, answer := range memory {
+		stored.Answers[question] = answer
+	}
+	k.checkStore(k.store.Remember(k.spec.ShareKey(), stored))
+}
+
+// distrustMemory gives the next host a normal start, in which it sees the fault.
+func (k *Keeper) distrustMemory() {
+	if k.spec.Lazy {
+		k.store.Forget(k.spec.ShareKey())
+	}
+}

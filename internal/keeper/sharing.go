@@ -1,0 +1,104 @@
+package keeper
+
+import (
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/link"
+	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/relay"
+	"github.com/mcptend/mcptend/internal/store"
+)
+
+// noise is the variables that differ between two terminals or conversations and
+// say nothing of what a server should do. docs/sharing.md lists them.
+var noise = []string{
+	"_", "SHLVL", "PWD", "OLDPWD", "COLUMNS", "LINES", "TTY", "GPG_TTY", "SSH_TTY", "WINDOWID",
+	"TERM_SESSION_ID", "ITERM_SESSION_ID", "SHELL_SESSION_ID", "WT_SESSION", "TMUX_PANE", "ZELLIJ_PANE_ID", "WEZTERM_PANE",
+	"KITTY_WINDOW_ID", "ALACRITTY_WINDOW_ID", "GNOME_TERMINAL_SCREEN", "KONSOLE_DBUS_SESSION", "KONSOLE_DBUS_WINDOW",
+	"STARSHIP_SESSION_KEY", "ATUIN_SESSION", "ATUIN_HISTORY_ID", "P9K_TTY", "_P9K_TTY", "_P9K_SSH_TTY",
+	"CLAUDE_CODE_SESSION_ID", "CLAUDE_PID", "CODEX_THREAD_ID", "OPENCODE_PID",
+	proc.ServerMarker,
+}
+
+// profile is all that hosts must agree on to share a server, as a digest of
+// each part. Such digests give short secrets away, so they are never stored.
+func (s *Spec) profile() map[string]string {
+	profile := map[string]string{
+		"(command)":   fingerprint(convert[string](s.Args)),
+		"(directory)": fingerprint([]string{string(s.Dir)}),
+		"(flags)":     fingerprint([]string{fmt.Sprintf("%#v", s.Settings)}),
+		"(sandbox)":   fingerprint([]string{proc.Confinement()}),
+	}
+	for _, entry := range s.Env {
+		name, value, _ := strings.Cut(string(entry), "=")
+		same := func(other string) bool { return other == name }
+		if runtime.GOOS == "windows" {
+			name = strings.ToUpper(name)
+			same = func(other string) bool { return strings.EqualFold(other, name) }
+		}
+		// An empty name is Windows's note of a drive's last directory.
+		if name != "" && !slices.ContainsFunc(noise, same) && !slices.ContainsFunc(s.ShareIgnore, same) {
+			profile[name] = fingerprint([]string{profile[name], value})
+		}
+	}
+	return profile
+}
+
+// ShareKey is the same for hosts that may share a server.
+func (s *Spec) ShareKey() string {
+	profile := s.profile()
+	words := []string{fmt.Sprint(link.Version)}
+	for _, name := range slices.Sorted(maps.Keys(profile)) {
+		words = append(words, name, profile[name])
+	}
+	return fingerprint(words)
+}
+
+// Alone returns the spec for a keeper that serves one host after all.
+func (s *Spec) Alone(why string) Spec {
+	alone := *s
+	alone.Share, alone.Linger, alone.Unshared = false, 0, why
+	return alone
+}
+
+// Peers returns the live keepers that a host with this spec may attach to.
+func (s *Spec) Peers() []store.Record {
+	state, key := store.Store(s.Store), s.ShareKey()
+	return slices.DeleteFunc(state.Unfinished(s.key()), func(r store.Record) bool { return r.Share != key || r.Over() || !state.Tended(&r) })
+}
+
+// depart is leave for a shared server, which a host cannot wait out. After its
+// EOF it gets the answers to its own calls, and is then let go.
+func (k *Keeper) depart(h *host, trigger lifecycle.Trigger) {
+	if h.departing == "" {
+		h.departing, h.departBy = trigger, k.now+k.spec.Grace
+		k.route(k.relay.Mute(k.now, h.id))
+	}
+	if trigger != lifecycle.HostEOF {
+		h.departBy = k.now
+	}
+}
+
+func (k *Keeper) releaseDeparted() {
+	for _, h := range k.hosts {
+		switch {
+		case h.departing == "":
+		case k.now >= h.departBy || !k.relay.Owes(h.id):
+			k.log(store.Event{Kind: store.KindDetach, Host: h.link.Info.Label(), Text: h.link.Info.Label() + " left"})
+			k.detach(h, h.departing, link.Message{Kind: link.Exit})
+		default:
+			k.clock.wakeBy(k.now, h.departBy)
+		}
+	}
+}
+
+func (k *Keeper) passOn(e relay.PassOn) {
+	h := k.hosts[e.Host]
+	k.log(store.Event{Kind: store.KindDetach, Host: h.link.Info.Label(), Text: h.link.Info.Label() + " gets a process of its own: " + e.Why})
+	k.detach(h, lifecycle.HostEOF, link.Message{Kind: link.PassOn, Offset: e.Offset, Reason: e.Why})
+}

@@ -1,0 +1,149 @@
+package relay
+
+import (
+	"bytes"
+
+	"github.com/mcptend/mcptend/internal/wire"
+)
+
+// maxRemembered bounds a memory's entries, and so the openings that it knows.
+const maxRemembered = 64
+
+// Memory is what a server said that can be said again without it: its answers
+// to openings and lists, each as a whole response, by what was asked.
+type Memory map[string]wire.Value
+
+// question returns a request's place in a Memory, or "" if it has none.
+func (r *Relay) question(m *wire.Message) string {
+	switch {
+	case m.Method == wire.Discover:
+		return probeOf + signature(m)
+	case m.Method == wire.Initialize:
+		return signature(m)
+	case listKinds[m.Method] == "" || m.Params.Get("cursor").IsString():
+		return ""
+	case m.IsStateless():
+		return m.Method + " " + signature(m)
+	case r.session.hello != nil:
+		return m.Method + " " + r.session.signature
+	}
+	return ""
+}
+
+// remember keeps an answer for --lazy. A list of several pages cannot be kept,
+// since its cursor dies with the process.
+func (r *Relay) remember(question string, answer *wire.Message) {
+	if r.options.Memory == nil || question == "" {
+		return
+	}
+	var kept wire.Value
+	if !answer.Result.Get("nextCursor").IsString() {
+		kept = withID(answer.Raw, wire.Int(0))
+	}
+	if bytes.Equal(kept, r.options.Memory[question]) {
+		return
+	}
+	if len(r.options.Memory) >= maxRemembered {
+		clear(r.options.Memory)
+	}
+	if r.options.Memory[question] = kept; kept == nil {
+		delete(r.options.Memory, question)
+	}
+	r.effects = append(r.effects, Remember{r.options.Memory})
+}
+
+// SetResting says whether the server has no process because none is needed.
+func (r *Relay) SetResting(resting bool) { r.resting = resting }
+
+// standIn returns the answer to a request that need not wake the server.
+func (r *Relay) standIn(req *request) wire.Value {
+	m, s := &req.item.message, &r.session
+	asleep := r.resting && r.options.Memory != nil && !r.othersWaiting(req)
+	switch {
+	case !r.options.Rests || r.Ready():
+	case m.Method == wire.Ping && !m.IsStateless() && (s.hello != nil || r.resting):
+		return wire.NewResult(req.id, wire.Object())
+	case m.Method == wire.Discover && s.open && s.probed != nil && s.probe == signature(m): // the stateless era's ping
+		return withID(s.probed, req.id)
+	case !asleep, m.Method == wire.Initialize && s.hello != nil:
+	case m.Method == wire.SetLevel && s.welcome.Get("capabilities", "logging") != nil:
+		return wire.NewResult(req.id, wire.Object())
+	case m.Method == wire.Listen:
+		r.acknowledgeAsleep(req)
+	default:
+		if answer := r.options.Memory[r.question(m)]; answer != nil {
+			return withID(answer, req.id)
+		}
+	}
+	return nil
+}
+
+func (r *Relay) othersWaiting(req *request) bool {
+	for _, it := range r.queue {
+		if it.request != nil && it.request != req && !it.request.listening() {
+			return true
+		}
+	}
+	return false
+}
+
+// acknowledgeAsleep accepts a listen for list changes, which hosts open as they
+// connect. It waits in the queue for the process, and does not call for one.
+func (r *Relay) acknowledgeAsleep(req *request) {
+	filter, offered := req.item.message.Params.Get("notifications"), r.session.probed.Get("result", "capabilities")
+	if offered == nil || req.listening() || watchesMoreThanLists(filter) {
+		return
+	}
+	var accepted []wire.Member
+	for _, kind := range []string{"tools", "prompts", "resources"} {
+		if name := kind + "ListChanged"; filter.Get(name).IsTrue() && offered.Get(kind, "listChanged").IsTrue() {
+			accepted = append(accepted, wire.Member{Name: name, Value: wire.Value("true")})
+		}
+	}
+	req.listen.accepted = wire.Object(accepted...)
+	params := wire.Object(wire.Member{Name: "notifications", Value: req.listen.accepted}, req.listenTag())
+	r.toHost(req.host, wire.NewNotification(wire.Acknowledged, params), nil)
+}
+
+func watchesMoreThanLists(filter wire.Value) bool {
+	return len(filter.Get(resourceFilter).Elements())+len(filter.Get("taskIds").Elements()) > 0
+}
+
+// answerLocally ends a waiting request that the process need not, or must not, see.
+func (r *Relay) answerLocally(req *request) {
+	var line wire.Value
+	if r.options.Shared {
+		line = r.intercept(req)
+	}
+	if line == nil {
+		line = r.standIn(req)
+	}
+	if line != nil {
+		packet, _ := wire.Scan(line)
+		r.learn(req, &packet.Messages[0])
+		r.answer(req, line, req.batch)
+	}
+}
+
+// Engaged reports whether stopping the process would cost a host anything.
+func (r *Relay) Engaged() bool {
+	if r.server != nil && len(r.server.asks) > 0 || r.Waiting() {
+		return true
+	}
+	for e := r.open.Front(); e != nil; e = e.Next() {
+		if req := e.Value.(*request); req.isWork() || req.method == wire.Initialize || req.listen.engaged {
+			return true
+		}
+	}
+	for _, h := range r.hosts {
+		if len(h.subscribed) > 0 {
+			return true
+		}
+	}
+	for task := range r.tasks.live {
+		if r.hosts[r.tasks.get(task).id] != nil {
+			return true
+		}
+	}
+	return false
+}
