@@ -14,14 +14,26 @@ import (
 	"github.com/mcptend/mcptend/internal/store"
 )
 
-// noise is the variables that differ between two terminals or conversations and
-// say nothing of what a server should do. docs/sharing.md lists them.
+// conversation is the variables by which a host names one conversation, or lets
+// a child reach it. A shared server gets none, or it would act in the first
+// host's conversation on everyone's behalf.
+var conversation = []string{
+	"CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_LAUNCHED_BY_SESSION_IDS", "CLAUDE_CODE_CHILD_NOTES_DIR",
+	"CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN", "CLAUDE_PID", "CODEX_THREAD_ID", "OPENCODE_PID",
+}
+
+func isConversation(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return slices.Contains(conversation, name)
+}
+
+// noise is the variables that differ between two terminals and say nothing of
+// what a server should do. docs/sharing.md lists both kinds.
 var noise = []string{
 	"_", "SHLVL", "PWD", "OLDPWD", "COLUMNS", "LINES", "TTY", "GPG_TTY", "SSH_TTY", "WINDOWID",
 	"TERM_SESSION_ID", "ITERM_SESSION_ID", "SHELL_SESSION_ID", "WT_SESSION", "TMUX_PANE", "ZELLIJ_PANE_ID", "WEZTERM_PANE",
 	"KITTY_WINDOW_ID", "ALACRITTY_WINDOW_ID", "GNOME_TERMINAL_SCREEN", "KONSOLE_DBUS_SESSION", "KONSOLE_DBUS_WINDOW",
 	"STARSHIP_SESSION_KEY", "ATUIN_SESSION", "ATUIN_HISTORY_ID", "P9K_TTY", "_P9K_TTY", "_P9K_SSH_TTY",
-	"CLAUDE_CODE_SESSION_ID", "CLAUDE_PID", "CODEX_THREAD_ID", "OPENCODE_PID",
 	proc.ServerMarker,
 }
 
@@ -42,7 +54,7 @@ func (s *Spec) profile() map[string]string {
 			same = func(other string) bool { return strings.EqualFold(other, name) }
 		}
 		// An empty name is Windows's note of a drive's last directory.
-		if name != "" && !slices.ContainsFunc(noise, same) && !slices.ContainsFunc(s.ShareIgnore, same) {
+		if name != "" && !isConversation(name) && !slices.ContainsFunc(noise, same) && !slices.ContainsFunc(s.ShareIgnore, same) {
 			profile[name] = fingerprint([]string{profile[name], value})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -66,6 +67,9 @@ func NewSpec(settings Settings, command proc.Command, state store.Store) Spec {
 
 func (s *Spec) command() proc.Command {
 	command := proc.Command{Args: convert[string](s.Args), Env: convert[string](s.Env)}
+	if s.Share {
+		command.Env = slices.DeleteFunc(command.Env, isConversation)
+	}
 	if !s.Inherit {
 		command.Dir = string(s.Dir)
 	}
