@@ -1,7 +1,7 @@
 //go:build interop && unix
 
 // Package interop tests the mcptend binary between real MCP clients and servers.
-// Run it with "make interop". It needs uv, Node 20 or later and ps, and
+// Run it with "make interop". It needs uv, Node 22 or later and ps, and
 // downloads the versions pinned in testdata to the user's cache folder.
 package interop
 
