@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"internal/keeper"},
 	{
 		"config", "internal/container", "internal/hostfile", "internal/hosts", "internal/lifecycle", "internal/link", "internal/proc", "internal/redact",
-		"internal/relay", "internal/rudehost", "internal/sample", "internal/store", "internal/toolcall", "internal/ui", "internal/version", "internal/winsys", "internal/wire",
+		"internal/relay", "internal/rudehost", "internal/safefile", "internal/sample", "internal/store", "internal/toolcall", "internal/ui", "internal/version", "internal/winsys", "internal/wire",
 	},
 }
 

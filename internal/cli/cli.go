@@ -82,7 +82,7 @@ crash costs one call, every stop is graceful and nothing is left running.`,
 		SuggestionsMinimumDistance: 2,
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return misuse{err} })
-	root.AddCommand(newRun(), newList(), newCall(), newShell(), newPs(), newLogs(), newWhy(), newRestart(), newStop(), newDoctor(), newDemo(), newSampleServer())
+	root.AddCommand(newRun(), newWrap(), newUnwrap(), newList(), newCall(), newShell(), newPs(), newLogs(), newWhy(), newRestart(), newStop(), newDoctor(), newDemo(), newSampleServer())
 	return root
 }
 

@@ -43,7 +43,7 @@ func ps(all, asJSON bool) error {
 	return nil
 }
 
-const howToBegin = `To begin, put "mcptend run --" in front of a server's command in your host's config.`
+const howToBegin = `To begin, run "mcptend wrap" and restart your host.`
 
 func sweepOrphans(state store.Store) {
 	if program, err := os.Executable(); err == nil {

@@ -25,6 +25,8 @@ type Node struct {
 	// Spread marks a TOML table, or list of tables, that is made by headers or
 	// dotted keys. Its Start and End are those of a key that names it.
 	Spread bool
+	// Statement marks a TOML pair that ends with its line, being in no braces.
+	Statement bool
 	// Start and End bound the value in File.Text, quotes and brackets included.
 	Start, End int
 	// Key is set for a member of an Object. KeyStart is where the pair begins:

@@ -39,7 +39,7 @@ func parseTOML(f *File) (*Node, error) {
 	for table, depth := root, 1; parser.NextExpression(); {
 		var err error
 		if expression := parser.Expression(); expression.Kind == unstable.KeyValue {
-			_, err = p.pair(table, expression, depth)
+			err = p.statement(table, expression, depth)
 		} else {
 			table, depth, err = p.header(root, expression)
 		}
@@ -117,6 +117,14 @@ func (p *tomlParser) header(root *Node, header *unstable.Node) (table *Node, dep
 	}
 	p.headed[table], table.Start, table.End = true, key.Start, key.End
 	return table, depth, nil
+}
+
+func (p *tomlParser) statement(table *Node, pair *unstable.Node, depth int) error {
+	n, err := p.pair(table, pair, depth)
+	if err == nil {
+		n.Statement = true
+	}
+	return err
 }
 
 func (p *tomlParser) pair(table *Node, pair *unstable.Node, depth int) (*Node, error) {

@@ -25,6 +25,11 @@ type Catalog struct {
 // Discover reads every host's files.
 func (m Machine) Discover() *Catalog { return m.catalog(m.Sources()) }
 
+// DiscoverHosts reads the files of the hosts with these IDs, or with none, of every host.
+func (m Machine) DiscoverHosts(ids ...string) *Catalog {
+	return m.catalog(slices.DeleteFunc(m.Sources(), func(s Source) bool { return len(ids) > 0 && !slices.Contains(ids, s.Host.ID) }))
+}
+
 // Load reads one file, which the user has named.
 func (m Machine) Load(path string) *Catalog { return m.catalog([]Source{m.Identify(path)}) }
 

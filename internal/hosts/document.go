@@ -39,12 +39,21 @@ func Interpret(source Source, file *hostfile.File) *Document {
 	}
 	if source.Host.localScope && source.Scope == User {
 		for _, project := range file.Root.Get("projects").Members() {
-			for _, node := range d.members(project.Get("mcpServers")) {
-				d.add(node, Local, project.Key)
-			}
+			d.addLocal(project)
 		}
 	}
 	return d
+}
+
+func (d *Document) addLocal(project *hostfile.Node) {
+	first, off := len(d.Entries), nameSet{}
+	off.add(project.Get("disabledMcpServers"))
+	for _, node := range d.members(project.Get("mcpServers")) {
+		d.add(node, Local, project.Key)
+	}
+	for _, entry := range d.Entries[first:] {
+		entry.Disabled = entry.Disabled || off[entry.Name]
+	}
 }
 
 // serverNodes looks under the host's own key. A file that the user named may

@@ -10,6 +10,16 @@ type Host struct {
 	// are empty for a file that is no known host's.
 	ID, Title string
 
+	// Overwrites is set if it may write its own copy over the user's file while it runs.
+	Overwrites bool
+	// Lock is what it holds while it writes the user's file.
+	Lock Lock
+	// UsesShell is set if a shell starts its servers, and SplitsCommand if it may
+	// take a space in a command for the start of the arguments.
+	UsesShell, SplitsCommand bool
+	// HiddenPolicy is set if a team's list of allowed commands is in no file.
+	HiddenPolicy bool
+
 	key string // holds the servers
 	// user and managed are patterns for Machine.paths; project paths are relative
 	// to a project's folder. Each list has the strongest file first.
@@ -21,6 +31,8 @@ type Host struct {
 	off       offSwitch
 	// offLists finds the servers that are switched off outside their entries.
 	offLists func(*Catalog) func(*Entry) bool
+	// policies are patterns for the files that may allow or deny commands.
+	policies []string
 
 	merges          bool // entries of one name merge key by key, instead of the strongest winning
 	exclusive       bool // a managed file replaces all others
@@ -31,6 +43,16 @@ type Host struct {
 	appendsPath     bool
 	projectVariable string // tells a server its project's folder
 }
+
+// Lock is a kind of folder named FILE.lock.
+type Lock uint8
+
+// The locks.
+const (
+	NoLock     Lock = iota
+	EmptyLock       // held while the folder exists
+	MarkedLock      // held while the folder has its owner's file in it
+)
 
 // offSwitch is a set of the ways in which an entry can be switched off.
 type offSwitch uint8
@@ -51,7 +73,15 @@ func All() []*Host {
 			"windows:$ProgramFiles/ClaudeCode/managed-mcp.json",
 		},
 		ownNames:  []string{".claude.json", "managed-mcp.json"},
-		variables: braced, offLists: claudeOffLists,
+		variables: braced, offLists: claudeOffLists, Overwrites: true, Lock: EmptyLock,
+		policies: []string{
+			"linux:/etc/claude-code/managed-settings.json", "linux:/etc/claude-code/managed-settings.d/*/",
+			"darwin:/Library/Application Support/ClaudeCode/managed-settings.json",
+			"darwin:/Library/Application Support/ClaudeCode/managed-settings.d/*/",
+			"windows:$ProgramFiles/ClaudeCode/managed-settings.json", "windows:$ProgramFiles/ClaudeCode/managed-settings.d/*/",
+			"$CLAUDE_CONFIG_DIR/remote-settings.json|~/.claude/remote-settings.json",
+			"$CLAUDE_CONFIG_DIR/settings.json|~/.claude/settings.json",
+		},
 		exclusive: true, localScope: true, bare: true, projectVariable: "CLAUDE_PROJECT_DIR",
 	}, {
 		ID: "claude-desktop", Title: "Claude Desktop", key: "mcpServers",
@@ -59,11 +89,11 @@ func All() []*Host {
 			"windows:$LOCALAPPDATA/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json",
 			"APP/Claude/claude_desktop_config.json",
 		},
-		ownNames: []string{"claude_desktop_config.json"},
+		ownNames: []string{"claude_desktop_config.json"}, Overwrites: true,
 	}, {
 		ID: "cursor", Title: "Cursor", key: "mcpServers",
 		user: []string{"~/.cursor/mcp.json"}, project: []string{".cursor/mcp.json"},
-		variables: envColon | editor,
+		variables: envColon | editor, SplitsCommand: true,
 	}, {
 		ID: "vscode", Title: "VS Code", key: "servers",
 		user: []string{"APP/Code/User/mcp.json", "APP/Code/User/profiles/*/mcp.json"}, project: []string{".vscode/mcp.json"},
@@ -73,6 +103,7 @@ func All() []*Host {
 		ID: "codex", Title: "Codex", key: "mcp_servers",
 		user: []string{"$CODEX_HOME/config.toml|~/.codex/config.toml"}, project: []string{".codex/config.toml"},
 		off: enabledFalse, merges: true,
+		policies: []string{"/etc/codex/requirements.toml", "windows:$ProgramData/OpenAI/Codex/requirements.toml"},
 	}, {
 		ID: "gemini", Title: "Gemini CLI", key: "mcpServers",
 		user: []string{"~/.gemini/settings.json"}, project: []string{".gemini/settings.json"},
@@ -91,12 +122,12 @@ func All() []*Host {
 		ID: "zed", Title: "Zed", key: "context_servers",
 		user:    []string{"windows:APP/Zed/settings.json", "linux:APP/zed/settings.json", "~/.config/zed/settings.json"},
 		project: []string{".zed/settings.json"}, ownNames: []string{"zed/settings.json"},
-		off: enabledFalse, extensions: true,
+		off: enabledFalse, extensions: true, UsesShell: true,
 	}, {
 		ID: "windsurf", Title: "Windsurf", key: "mcpServers",
 		user:      []string{"~/.codeium/windsurf/mcp_config.json", "~/.codeium/mcp_config.json"},
 		ownNames:  []string{"windsurf/mcp_config.json", ".codeium/mcp_config.json"},
-		variables: envColon, off: disabledTrue,
+		variables: envColon, off: disabledTrue, HiddenPolicy: true,
 	}, {
 		ID: "cline", Title: "Cline", key: "mcpServers",
 		user: []string{
@@ -104,7 +135,7 @@ func All() []*Host {
 			"APP/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
 		},
 		ownNames:  []string{"cline_mcp_settings.json"},
-		variables: envColon | keepsUnset, off: disabledTrue, defaultsToSSE: true,
+		variables: envColon | keepsUnset, off: disabledTrue, defaultsToSSE: true, Lock: MarkedLock,
 	}}
 }
 

@@ -29,6 +29,13 @@ const (
 	maxExpanded = 16 << 20
 )
 
+// Expands reports whether the host may take a part of a word for a variable.
+func (h *Host) Expands(word string) bool {
+	has := func(forms syntax, part string) bool { return h.variables&forms != 0 && strings.Contains(word, part) }
+	return has(braced|envColon|editor|inputs, "${") || has(dollar, "$") || has(curly, "{env:") || has(curly, "{file:") ||
+		(h.variables&tilde != 0 || h.UsesShell) && strings.HasPrefix(word, "~") || h.UsesShell && strings.ContainsAny(word, "$`")
+}
+
 // expander expands one entry's variables. A value is never expanded again.
 type expander struct {
 	Machine

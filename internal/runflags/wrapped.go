@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -19,7 +18,7 @@ import (
 // returns the default options and argv itself.
 func Unwrap(argv []string) (options Options, command []string, wrapped bool, err error) {
 	defaults := Options{Settings: keeper.Defaults()}
-	if len(argv) < 2 || argv[1] != "run" {
+	if len(argv) < 2 || argv[1] != "run" || !isOurs(argv[0]) {
 		return defaults, argv, false, nil
 	}
 	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
@@ -28,14 +27,31 @@ func Unwrap(argv []string) (options Options, command []string, wrapped bool, err
 	if err = flags.Parse(argv[2:]); err == nil && flags.Arg(0) == "" {
 		err = errors.New("missing the server's command")
 	}
-	wrapsForm := err == nil && flags.ArgsLenAtDash() == 0 && (argv[2] == "--name" || strings.HasPrefix(argv[2], "--name="))
-	switch ours := isOurs(argv[0]); {
-	case ours && err != nil:
+	if err != nil {
 		return defaults, argv, true, fmt.Errorf("mcptend run: %w", err)
-	case ours, wrapsForm && !isEngine(argv[0]):
-		return *parsed, argv[len(argv)-flags.NArg():], true, nil
 	}
-	return defaults, argv, false, nil
+	return *parsed, argv[len(argv)-flags.NArg():], true, nil
+}
+
+// Flag is one flag as it was written.
+type Flag struct {
+	Name  string
+	Words []string
+}
+
+// Split groups the words of flags that Parse accepts, up to any "--".
+func Split(words []string) (split []Flag) {
+	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
+	Bind(flags)
+	for len(words) > 0 && words[0] != "--" {
+		name, _, joined := strings.Cut(strings.TrimPrefix(words[0], "--"), "=")
+		length := 1
+		if flag := flags.Lookup(name); flag != nil && flag.NoOptDefVal == "" && !joined {
+			length = min(2, len(words))
+		}
+		split, words = append(split, Flag{name, words[:length:length]}), words[length:]
+	}
+	return split
 }
 
 // programName reads a path of any system, since configs travel between them.
@@ -43,13 +59,10 @@ func programName(path string) string {
 	return strings.TrimSuffix(strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:]), ".exe")
 }
 
-// isEngine knows the programs to which "run --name X -- Y" means something else.
-func isEngine(path string) bool {
-	return slices.Contains([]string{"docker", "podman", "nerdctl", "finch", "container"}, programName(path))
-}
-
+// isOurs goes by the program and never by its arguments, since
+// "conda run --name X -- Y" has the same shape. A download's name may have a suffix.
 func isOurs(path string) bool {
-	if programName(path) == "mcptend" {
+	if strings.HasPrefix(programName(path), "mcptend") {
 		return true
 	}
 	self, err := os.Executable()

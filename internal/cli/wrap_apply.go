@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcptend/mcptend/internal/operate"
+	"github.com/mcptend/mcptend/internal/redact"
+	"github.com/mcptend/mcptend/internal/store"
+	"github.com/mcptend/mcptend/internal/ui"
+	"github.com/mcptend/mcptend/internal/wrap"
+)
+
+// wrapping is one run of wrap or unwrap: show, ask, write, and say what is next.
+type wrapping struct {
+	options *wrapOptions
+	catalog catalog
+	planner *wrap.Planner
+	out     ui.Output
+	failed  bool
+}
+
+func newWrapping(o *wrapOptions, c catalog) *wrapping {
+	return &wrapping{o, c, wrap.NewPlanner(c.Catalog, o.Request), ui.New(os.Stdout), len(c.Problems) > 0}
+}
+
+func (w *wrapping) run() error {
+	switch plans := w.show(); {
+	case len(plans) == 0:
+	case w.options.dryRun:
+		w.say("This was a dry run; it would change %s.", tally(plans))
+	case !w.options.yes && w.catalog.answers == nil:
+		return errors.New("nothing was changed, since there is no terminal to ask at; add --yes to make these changes")
+	case !w.confirm("Change " + tally(plans) + "?"):
+		w.say("Nothing was changed.")
+		w.failed = true
+	default:
+		w.apply(plans)
+	}
+	if w.failed {
+		return exitWith(exitFailure)
+	}
+	return nil
+}
+
+// show prints every plan, and returns those that can change something.
+func (w *wrapping) show() (ready []*wrap.Plan) {
+	settled, skipped := 0, 0
+	for _, plan := range w.planner.Plans() {
+		if settled, skipped = settled+plan.Settled, skipped+len(plan.Skips); plan.Err != nil {
+			w.fail(plan, plan.Err)
+			continue
+		}
+		if w.planner.Show(w.out, plan, w.catalog.short); len(plan.Changes) > 0 {
+			ready = append(ready, plan)
+		}
+	}
+	switch {
+	case len(ready) > 0:
+	case w.failed:
+		w.say("Nothing was changed.")
+	case settled+skipped == 0 && len(w.options.hosts) > 0:
+		w.say("Nothing to do: no servers in the files of %s.", strings.Join(w.options.hosts, " or "))
+	case settled+skipped == 0:
+		w.say("Nothing to do: %s.", w.catalog.none())
+	case w.options.Undo || settled == 0:
+		w.say("Nothing to %s.", w.verb())
+	default:
+		w.say("Nothing to do: %s already wrapped.", counted(settled, "server"))
+	}
+	return ready
+}
+
+func (w *wrapping) confirm(question string) bool {
+	if w.options.yes {
+		return true
+	}
+	agreed, err := ui.Confirm(w.catalog.answers, w.catalog.questions, question)
+	return agreed && err == nil
+}
+
+func (w *wrapping) apply(plans []*wrap.Plan) {
+	var written []*wrap.Plan
+	backups := ""
+	for _, plan := range plans {
+		done, backup, err := w.planner.Apply(plan, store.Default(), func(fresh *wrap.Plan) bool {
+			w.planner.Show(w.out, fresh, w.catalog.short)
+			return w.confirm("The file changed meanwhile. Make these changes instead?")
+		})
+		if err != nil {
+			w.fail(plan, err)
+		} else if backup != "" {
+			written, backups = append(written, done), filepath.Dir(backup)
+		}
+	}
+	if len(written) == 0 {
+		w.say("Nothing was changed.")
+		return
+	}
+	w.say("Changed %s. Backups are in %s", tally(written), w.catalog.short(backups))
+	w.say("Restart %s for this to take effect.", strings.Join(w.apps(written), ", "))
+	if !w.options.Undo {
+		w.say("Programs that a server starts now end with it. To let them stay:")
+		w.suggest("wrap", []string{"NAME"}, "--", "--kill", "main")
+		w.say("To undo:")
+		w.suggest("unwrap", w.options.Names)
+	}
+}
+
+func (w *wrapping) apps(plans []*wrap.Plan) (apps []string) {
+	for _, plan := range plans {
+		apps = append(apps, cmp.Or(plan.Document.Host.Title, "the app that reads "+w.catalog.short(plan.Document.Path)))
+	}
+	return slices.Compact(apps)
+}
+
+// suggest prints a command about the same files, on one line so that it can be copied.
+func (w *wrapping) suggest(command string, names []string, rest ...string) {
+	words := append([]string{"mcptend", command}, names...)
+	for _, host := range w.options.hosts {
+		words = append(words, "--host", host)
+	}
+	if w.catalog.named != "" {
+		words = append(words, "--config", w.catalog.named)
+	}
+	if w.options.Project {
+		words = append(words, "--project")
+	}
+	words = append(words, rest...)
+	for i, word := range words {
+		words[i] = pasteable(word)
+	}
+	fmt.Fprintln(w.out, "  "+redact.Line(strings.Join(words, " ")))
+}
+
+// pasteable quotes a word for a POSIX shell or, on Windows, for PowerShell.
+func pasteable(word string) string {
+	special, quote := " \t\"'`$&|;<>(){}[]*?!#~\\", `'\''`
+	if filepath.Separator == '\\' {
+		special, quote = " \t\"'`$&|;<>(){}#@,", "''"
+	}
+	if !strings.ContainsAny(word, special) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", quote) + "'"
+}
+
+func (w *wrapping) verb() string {
+	if w.options.Undo {
+		return "unwrap"
+	}
+	return "wrap"
+}
+
+func (w *wrapping) fail(plan *wrap.Plan, err error) {
+	warnf("%s was left alone: %v", w.catalog.short(plan.Document.Path), err)
+	w.failed = true
+}
+
+func (w *wrapping) say(format string, args ...any) {
+	operate.Say(w.out, ui.Plain, fmt.Sprintf(format, args...))
+}
+
+func tally(plans []*wrap.Plan) string {
+	servers := 0
+	for _, plan := range plans {
+		servers += len(plan.Changes)
+	}
+	return counted(servers, "server") + " in " + counted(len(plans), "file")
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,56 @@
+package hosts
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/mcptend/mcptend/internal/hostfile"
+)
+
+// CommandPolicy returns a file that allows or denies a host's servers by their
+// commands, or "". One that cannot be read counts, since it might.
+func (m Machine) CommandPolicy(host *Host) string {
+	for _, path := range m.paths(host.policies...) {
+		if extension := filepath.Ext(path); extension != ".json" && extension != ".toml" || !exists(path) {
+			continue
+		}
+		if file, err := hostfile.Read(path); err != nil || listsCommands(file.Root) {
+			return path
+		}
+	}
+	return ""
+}
+
+func listsCommands(policy *hostfile.Node) bool {
+	rules := slices.Concat(policy.Get("allowedMcpServers").Elements(), policy.Get("deniedMcpServers").Elements(), policy.Get("mcp_servers").Members())
+	return slices.ContainsFunc(rules, func(rule *hostfile.Node) bool {
+		return rule.Get("serverCommand") != nil || rule.Get("identity", "command") != nil
+	})
+}
+
+// SplitCommands names the servers of a document whose host merges "command" from
+// one file with "args" from another, so that neither can be changed alone.
+func (m Machine) SplitCommands(d *Document) map[string]bool {
+	split := map[string]bool{}
+	if !d.Host.merges {
+		return split
+	}
+	if d.Folder != "" {
+		m.Dir = d.Folder
+	}
+	layers := m.DiscoverHosts(d.Host.ID).Documents
+	if !slices.ContainsFunc(layers, func(layer *Document) bool { return samePath(layer.Path, d.Path) }) {
+		layers = append(layers, d)
+	}
+	slices.SortStableFunc(layers, func(a, b *Document) int { return int(a.Scope - b.Scope) })
+	inherits := map[string]bool{} // a stronger entry has only one of the two
+	for _, layer := range layers {
+		for _, e := range layer.Entries {
+			if e.CommandNode != nil || e.ArgsNode != nil {
+				split[e.Name] = inherits[e.Name]
+				inherits[e.Name] = inherits[e.Name] || e.CommandNode == nil || e.ArgsNode == nil && !e.CommandNode.Is(hostfile.Array)
+			}
+		}
+	}
+	return split
+}

@@ -1,0 +1,97 @@
+package wrap
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcptend/mcptend/internal/hosts"
+	"github.com/mcptend/mcptend/internal/redact"
+)
+
+const bareName = "mcptend"
+
+// StablePath returns the path of a running binary that is likeliest to outlast an
+// upgrade, given the name that it was started by and the PATH.
+func StablePath(executable, invoked, searchPath string) (string, error) {
+	if resolved, err := filepath.EvalSymlinks(executable); isTemporary(executable) || err == nil && isTemporary(resolved) {
+		return "", errors.New(`this binary is a temporary one of "go run", so no config can name it; in the clone, run "go install ./cmd/mcptend", and then "mcptend wrap"`)
+	}
+	self, err := os.Stat(executable)
+	if err != nil {
+		return "", fmt.Errorf("finding mcptend's own binary: %w", err)
+	}
+	candidates := slices.DeleteFunc(otherNames(executable, invoked, searchPath), func(path string) bool {
+		if !filepath.IsAbs(path) || isVersioned(path) {
+			return true
+		}
+		info, err := os.Stat(path)
+		return err != nil || !os.SameFile(self, info)
+	})
+	path := append(candidates, executable)[0]
+	if redact.Line(path) != path {
+		return "", fmt.Errorf("the path %q has characters that a config cannot hold; move the binary", path)
+	}
+	return path, nil
+}
+
+// otherNames lists where a link to the binary may be, the best first.
+func otherNames(executable, invoked, searchPath string) (paths []string) {
+	name := filepath.Base(executable)
+	for _, folder := range filepath.SplitList(searchPath) {
+		paths = append(paths, filepath.Join(folder, bareName), filepath.Join(folder, name))
+	}
+	if absolute, err := filepath.Abs(invoked); err == nil && filepath.Base(invoked) != invoked {
+		paths = append(paths, absolute)
+	}
+	paths = append(paths, executable)
+	// Homebrew links from a bin folder higher up; Scoop and mise beside the version.
+	for folder := filepath.Dir(executable); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		parent, rest := filepath.Dir(folder), executable[len(folder):]
+		paths = append(paths, filepath.Join(parent, "current", rest), filepath.Join(parent, "latest", rest), filepath.Join(parent, "bin", name))
+	}
+	return paths
+}
+
+const digits = "0123456789"
+
+func folders(path string) []string { return strings.Split(filepath.ToSlash(filepath.Dir(path)), "/") }
+
+// isTemporary knows go's work folders and, wherever that is, its cache of binaries.
+func isTemporary(path string) bool {
+	const hashLength = 64
+	return slices.ContainsFunc(folders(path), func(folder string) bool {
+		return strings.TrimRight(folder, digits) == "go-build" || len(folder) == hashLength+2 && strings.HasSuffix(folder, "-d")
+	})
+}
+
+// isVersioned reports whether a path holds something like 1.2, below a folder that is mcptend's.
+func isVersioned(path string) bool {
+	_, below, _ := strings.Cut(strings.ToLower(path), bareName)
+	for i := 1; i < len(below)-1; i++ {
+		if below[i] == '.' && strings.IndexByte(digits, below[i-1]) >= 0 && strings.IndexByte(digits, below[i+1]) >= 0 {
+			return true
+		}
+	}
+	return strings.HasPrefix(path, "/nix/store/")
+}
+
+// binaryGone reports whether a wrapped entry names a binary that is not there, or
+// soon will not be. A project's bare name is for each teammate to provide.
+func binaryGone(m hosts.Machine, e *hosts.Entry) bool {
+	program, folder, known := expandCommand(m, e)
+	switch {
+	case !known || isShare(program):
+		return false
+	case strings.ContainsAny(program, `/\`):
+		return isTemporary(program) || !isFile(program, folder) && !isFile(program+".exe", folder)
+	case e.Scope == hosts.Project:
+		return false
+	}
+	_, err := exec.LookPath(program)
+	return err != nil
+}

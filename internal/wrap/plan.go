@@ -1,0 +1,180 @@
+// Package wrap puts "mcptend run" in front of the servers in hosts' config files,
+// and takes it away again. The files themselves are all the state that it needs.
+package wrap
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/mcptend/mcptend/internal/hosts"
+	"github.com/mcptend/mcptend/internal/runflags"
+	"github.com/mcptend/mcptend/internal/safefile"
+)
+
+// Request is what the user asked for.
+type Request struct {
+	Undo bool
+	// Names chooses servers; none means all.
+	Names []string
+	// Project takes in projects' files, which get the binary's bare name.
+	Project bool
+	Flags   []runflags.Flag
+	// Binary is mcptend's absolute path.
+	Binary string
+}
+
+// Plan is what would happen to one file.
+type Plan struct {
+	Document *hosts.Document
+	Changes  []Change
+	Skips    []Skip
+	// Settled counts the entries that are as asked already.
+	Settled int
+	// Err is why the changes cannot be made.
+	Err error
+
+	result []byte
+}
+
+// Skip is an entry that is left alone.
+type Skip struct {
+	Entry *hosts.Entry
+	Why   error
+}
+
+// Planner decides what a request does to a catalog's files.
+type Planner struct {
+	Request
+	catalog *hosts.Catalog
+	// disabled has the entries that are switched off from elsewhere.
+	disabled map[entryKey]bool
+}
+
+// entryKey identifies an entry across readings of its file.
+type entryKey struct{ host, file, folder, name string }
+
+func keyOf(e *hosts.Entry) entryKey {
+	return entryKey{e.Document.Host.ID, e.Document.Path, e.Folder, e.Name}
+}
+
+// NewPlanner takes the catalog's word on which entries are switched off.
+func NewPlanner(catalog *hosts.Catalog, request Request) *Planner {
+	p := &Planner{Request: request, catalog: catalog, disabled: map[entryKey]bool{}}
+	for _, e := range catalog.Entries {
+		p.disabled[keyOf(e)] = e.Disabled
+	}
+	return p
+}
+
+// Plans returns a plan for each file. An entry that two hosts reach through
+// links is in the first one's.
+func (p *Planner) Plans() (plans []*Plan) {
+	for _, d := range p.catalog.Documents {
+		taken := map[int]bool{}
+		for _, earlier := range plans {
+			if sameFile(earlier.Document.Path, d.Path) {
+				for _, c := range earlier.Changes {
+					taken[c.Entry.Node.Start] = true
+				}
+			}
+		}
+		plans = append(plans, p.plan(d, taken))
+	}
+	return plans
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return err == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+func (p *Planner) plan(d *hosts.Document, taken map[int]bool) *Plan {
+	plan, barred, split := &Plan{Document: d}, p.barred(d), p.catalog.Machine.SplitCommands(d)
+	for _, e := range d.Entries {
+		if taken[e.Node.Start] || len(p.Names) > 0 && !slices.Contains(p.Names, e.Name) {
+			continue
+		}
+		switch change, err := p.decide(e, split[e.Name]); {
+		case err != nil:
+			plan.Skips = append(plan.Skips, Skip{e, err})
+		case slices.Equal(change.Before, change.After):
+			plan.Settled++
+		case barred != nil:
+			plan.Skips = append(plan.Skips, Skip{e, barred})
+		default:
+			plan.Changes = append(plan.Changes, change)
+		}
+	}
+	if len(plan.Changes) > 0 {
+		if plan.Err = safefile.Check(d.Path); plan.Err == nil {
+			plan.result, plan.Err = rewrite(d, plan.Changes)
+		}
+	}
+	return plan
+}
+
+// Covers reports whether the request is about a file.
+func (r Request) Covers(source hosts.Source) bool {
+	return source.Scope != hosts.Project || source.Named || r.Project
+}
+
+// barred tells why a whole file is left alone, under any of its names.
+func (p *Planner) barred(d *hosts.Document) error {
+	if !p.Covers(d.Source) {
+		return errors.New("a project's file is usually shared; add --project to change it")
+	}
+	for _, alias := range p.catalog.Documents {
+		if alias.Path != d.Path && !sameFile(alias.Path, d.Path) {
+			continue
+		}
+		if alias.Scope == hosts.Managed {
+			return errors.New("an administrator manages this file")
+		}
+		if policy := p.catalog.Machine.CommandPolicy(alias.Host); policy != "" && !p.Undo {
+			return fmt.Errorf("the policy in %s may list commands, which a wrapped one would not match", policy)
+		}
+	}
+	return nil
+}
+
+func (p *Planner) decide(e *hosts.Entry, split bool) (Change, error) {
+	before, err := prefixOf(e)
+	change := Change{Entry: e, Before: before}
+	switch {
+	case p.Undo && before != nil:
+		return change, nil
+	case p.Undo || err != nil:
+		return change, err
+	case e.Transport != hosts.Stdio:
+		return change, errors.New("it is remote, so there is no process to keep")
+	case e.Disabled || p.disabled[keyOf(e)]:
+		return change, errors.New("it is disabled")
+	case split && before == nil:
+		return change, errors.New(`its "command" and "args" are merged from several files; give each entry both`)
+	case e.Command == "":
+		return change, errors.New("it has no command of its own")
+	}
+	if err = obstacle(p.catalog.Machine, e); err != nil && before == nil {
+		return change, err
+	}
+	binary, err := p.binaryFor(e, before != nil)
+	if err == nil {
+		change.After, err = newPrefix(e, before, binary, p.Flags)
+	}
+	return change, err
+}
+
+func (p *Planner) binaryFor(e *hosts.Entry, wrapped bool) (string, error) {
+	switch {
+	case p.Project && (e.Scope == hosts.Project || e.Document.Named && e.Document.Host.ID == ""):
+		return bareName, nil
+	case wrapped && !binaryGone(p.catalog.Machine, e):
+		return e.Command, nil
+	case e.Document.Host.Expands(p.Binary):
+		return "", fmt.Errorf("its host would read a variable into %s; move the binary", p.Binary)
+	}
+	return p.Binary, nil
+}
