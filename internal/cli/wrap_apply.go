@@ -52,11 +52,10 @@ func (w *wrapping) run() error {
 func (w *wrapping) show() (ready []*wrap.Plan) {
 	settled, skipped := 0, 0
 	for _, plan := range w.planner.Plans() {
-		if settled, skipped = settled+plan.Settled, skipped+len(plan.Skips); plan.Err != nil {
+		settled, skipped = settled+plan.Settled, skipped+len(plan.Skips)
+		if w.planner.Show(w.out, plan, w.catalog.short); plan.Err != nil {
 			w.fail(plan, plan.Err)
-			continue
-		}
-		if w.planner.Show(w.out, plan, w.catalog.short); len(plan.Changes) > 0 {
+		} else if len(plan.Changes) > 0 {
 			ready = append(ready, plan)
 		}
 	}

@@ -1,0 +1,134 @@
+package e2e
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mcptend/mcptend/internal/rudehost"
+	"github.com/mcptend/mcptend/internal/testkit"
+)
+
+const bareConfig = `{"mcpServers": {"a": {"command": "x"}}}`
+
+// installed makes a sandbox whose mcptend is in a folder of this name, since
+// wrap refuses the one that the tests are built in.
+func installed(t *testing.T, folder string) *testkit.Sandbox {
+	box := testkit.New(t)
+	program, err := os.ReadFile(box.Binary)
+	path := filepath.Join(box.Home, folder, "mcptend.exe")
+	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700)); err == nil && os.Link(box.Binary, path) != nil {
+		err = os.WriteFile(path, program, 0o700)
+	}
+	if box.Binary = path; err != nil {
+		t.Fatal(err)
+	}
+	return box
+}
+
+func putConfig(t *testing.T, box *testkit.Sandbox, name, text string) string {
+	t.Helper()
+	path := filepath.Join(box.Home, name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func configText(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestAWrappedEntryStartsAndUnwrapsWithoutTheStateFolder(t *testing.T) {
+	box := installed(t, "my bin")
+	argv := box.Server().Argv
+	arguments, _ := json.Marshal(argv[1:])
+	original := fmt.Sprintf(`{"mcpServers": {"-a b": {"command": %q, "args": %s}}}`, argv[0], arguments)
+	path, broken := putConfig(t, box, ".cursor/mcp.json", original), putConfig(t, box, ".claude.json", "{")
+	result := box.Run("wrap", "--yes", "--", "--grace", "9s")
+	equal(t, "status beside a broken file", result.Code, 1)
+	contains(t, "stderr", result.Stderr, ".claude.json:1:")
+	contains(t, "stdout", result.Stdout, "Restart Cursor", "--kill main", "mcptend unwrap")
+	equal(t, "the broken file", configText(t, broken), "{")
+
+	var config struct {
+		McpServers map[string]struct {
+			Command string
+			Args    []string
+		}
+	}
+	if err := errors.Join(json.Unmarshal([]byte(configText(t, path)), &config), os.RemoveAll(box.State)); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "unwrap's status", box.Run("unwrap", "--yes", "--host", "cursor").Code, 0)
+	equal(t, "the file", configText(t, path), original)
+
+	entry := config.McpServers["-a b"]
+	host := box.Start(box.Program(entry.Command, entry.Args...), rudehost.Options{}).Open(rudehost.Handshake)
+	contains(t, "ps", box.Run("ps").Stdout, "-a b", fmt.Sprint(host.ServerPID()))
+}
+
+func TestWrapChangesNothingUnlessRightlyAsked(t *testing.T) {
+	box := installed(t, "bin")
+	path := putConfig(t, box, ".cursor/mcp.json", bareConfig)
+	putConfig(t, box, "../work/.mcp.json", "{ broken, but not ours to change")
+	for words, want := range map[string]testkit.Result{
+		"wrap":                             {Code: 1, Stdout: `"run"`, Stderr: "--yes"},
+		"wrap --dry-run --yes":             {Stdout: "1 server in 1 file"},
+		"wrap --yes a b":                   {Code: 1, Stderr: `"b"; choose from: a`},
+		"wrap --yes --host zed":            {Stdout: "Nothing to do"},
+		"wrap --yes --host nope":           {Code: 2, Stderr: "cursor"},
+		"wrap --yes --host zed --config f": {Code: 2, Stderr: "not both"},
+		"wrap --yes --config absent":       {Code: 1, Stderr: "absent"},
+		"wrap --yes -- --grace 5":          {Code: 2, Stderr: "unit"},
+		"wrap --yes -- npx":                {Code: 2, Stderr: "not a flag"},
+		"wrap --yes -- --name b":           {Code: 2, Stderr: "one server"},
+		"unwrap":                           {Stdout: "Nothing to unwrap"},
+	} {
+		got := box.Run(strings.Fields(words)...)
+		if got.Code != want.Code || !strings.Contains(got.Stdout, want.Stdout) || !strings.Contains(got.Stderr, want.Stderr) {
+			t.Errorf("%s: got %+v", words, got)
+		}
+		equal(t, "the file after "+words, configText(t, path), bareConfig)
+	}
+}
+
+func TestWrapRefusesTheBinaryOfGoRun(t *testing.T) {
+	box := installed(t, "go-build123/b001/exe")
+	path := putConfig(t, box, ".cursor/mcp.json", bareConfig)
+	contains(t, "stderr", box.Run("wrap", "--yes").Stderr, "go install")
+	equal(t, "the file", configText(t, path), bareConfig)
+}
+
+func TestWrapsAtOnceWaitForClineAndForEachOther(t *testing.T) {
+	box := installed(t, "bin")
+	const name = ".cline/data/settings/cline_mcp_settings.json"
+	original := `{"mcpServers": {"a": {"command": "x"}, "b": {"command": "x"}, "c": {"command": "x"}}}`
+	path, owner := putConfig(t, box, name, original), putConfig(t, box, name+".lock/owner.1", "")
+	var wraps []*exec.Cmd
+	for _, server := range []string{"a", "b", "c"} {
+		wraps = append(wraps, box.Command("wrap", "--yes", server))
+		equal(t, "starting", wraps[len(wraps)-1].Start(), nil)
+	}
+	box.Eventually("the step before the lock", func() bool {
+		backups, _ := filepath.Glob(filepath.Join(box.State, "backups", "v1", "*.json"))
+		return len(backups) > 0
+	})
+	equal(t, "the locked file", configText(t, path), original)
+	putConfig(t, box, name, original+" // from Cline")
+	equal(t, "unlocking", errors.Join(os.Remove(owner), os.Remove(filepath.Dir(owner))), nil)
+	for _, wrap := range wraps {
+		equal(t, "a wrap's error", wrap.Wait(), nil)
+	}
+	contains(t, "the file", configText(t, path), "--name=a", "--name=b", "--name=c", "from Cline")
+}

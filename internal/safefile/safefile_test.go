@@ -1,0 +1,95 @@
+package safefile
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newFile(t *testing.T) string {
+	path := filepath.Join(t.TempDir(), "file")
+	must(t, os.WriteFile(path, []byte("old"), 0o600))
+	return path
+}
+
+// expect checks a file's content, and how many names its folder has.
+func expect(t *testing.T, path, want string, names int) {
+	t.Helper()
+	got, err := os.ReadFile(path)
+	if entries, _ := os.ReadDir(filepath.Dir(path)); err != nil || string(got) != want || len(entries) != names {
+		t.Errorf("got %q, %v beside %v", got, err, entries)
+	}
+}
+
+func TestReplaceWantsTheOldContent(t *testing.T) {
+	path := newFile(t)
+	for _, stale := range []string{"", "ol", "odd", "older"} {
+		if err := Replace(path, []byte(stale), []byte("new")); !errors.Is(err, ErrChanged) {
+			t.Errorf("%q: got %v", stale, err)
+		}
+	}
+	expect(t, path, "old", 1)
+	must(t, Replace(path, []byte("old"), []byte("new")))
+	expect(t, path, "new", 1)
+}
+
+func TestReplaceRefuses(t *testing.T) {
+	for want, prepare := range map[string]func(string) error{
+		"read-only":  func(path string) error { return os.Chmod(path, 0o400) },
+		"hard links": func(path string) error { return os.Link(path, filepath.Join(t.TempDir(), "twin")) },
+	} {
+		path := newFile(t)
+		must(t, prepare(path))
+		if err := Replace(path, []byte("old"), nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", want, err)
+		}
+		expect(t, path, "old", 1)
+		must(t, os.Chmod(path, 0o600))
+	}
+}
+
+func age(t *testing.T, path string) {
+	long := time.Now().Add(-time.Hour)
+	must(t, os.Chtimes(path, long, long))
+}
+
+func TestWhatAKilledWriteLeftIsRemoved(t *testing.T) {
+	path := newFile(t)
+	left := filepath.Join(filepath.Dir(path), stagedPrefix+"1")
+	must(t, os.WriteFile(left, nil, 0o600))
+	age(t, left)
+	must(t, Replace(path, []byte("old"), []byte("new")))
+	expect(t, path, "new", 1)
+}
+
+func TestLockExcludesUntilItIsReleasedOrStale(t *testing.T) {
+	impatient, cancel := context.WithCancel(t.Context())
+	cancel()
+	for marked, marks := range map[bool]int{false: 0, true: 1} {
+		path := newFile(t)
+		_, err := Lock(impatient, path, marked)
+		must(t, err)
+		if entries, err := os.ReadDir(path + ".lock"); err != nil || len(entries) != marks {
+			t.Errorf("the lock holds %v, %v", entries, err)
+		}
+		if _, err := Lock(impatient, path, marked); err == nil {
+			t.Error("locked twice")
+		}
+		age(t, path+".lock")
+		unlock, err := Lock(t.Context(), path, marked)
+		must(t, err)
+		unlock()
+		expect(t, path, "old", 1)
+	}
+}
