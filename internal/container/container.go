@@ -46,8 +46,9 @@ type Container struct {
 	env   []string
 	dir   string
 
-	mu  sync.Mutex
-	ref Ref
+	mu      sync.Mutex
+	ref     Ref
+	claimed string // the id on which the engine has shown our label
 }
 
 // Prepare returns the arguments that make a command tell its container's id.
@@ -162,10 +163,28 @@ func (c *Container) Learn() bool {
 }
 
 // disown forgets an id that turned out to be another container's.
-func (c *Container) disown() {
+func (c *Container) disown(id string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.ref.ID, c.ref.Stale = "", c.ref.ID
+	if c.ref.ID == id {
+		c.ref.ID, c.ref.Stale = "", id
+	}
+}
+
+func (c *Container) confirm(id string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.claimed = id
+}
+
+// ownID returns the id if it is certain to be our container's, else "".
+func (c *Container) ownID() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ref.Claim != "" {
+		return c.claimed
+	}
+	return c.ref.ID
 }
 
 // Name is the id as the engines show it.

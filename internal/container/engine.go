@@ -34,24 +34,28 @@ const (
 
 // State asks the engine. The error explains Unknown.
 func (c *Container) State(ctx context.Context) (State, error) {
-	if !c.Learn() {
+	c.Learn()
+	ref := c.Ref()
+	if ref.ID == "" {
 		return Absent, nil
 	}
-	format, claim := "{{.State.Status}}", c.Ref().Claim
+	format, claim := "{{.State.Status}}", ref.Claim
 	if claim != "" {
 		format += ` {{index .Config.Labels "` + claimLabel + `"}}`
 	}
-	answer, err := c.call(ctx, "container", "inspect", "--format", format)
+	answer, err := c.call(ctx, ref.ID, "container", "inspect", "--format", format)
 	if err != nil && strings.Contains(strings.ToLower(err.Error()), "no such container") {
 		return Absent, nil
 	} else if err != nil {
 		return Unknown, err
 	}
-	switch status, label, _ := strings.Cut(answer, " "); {
-	case label != claim:
-		c.disown()
+	status, label, _ := strings.Cut(answer, " ")
+	if label != claim {
+		c.disown(ref.ID)
 		return Absent, nil
-	case slices.Contains([]string{"created", "configured", "initialized", "exited", "stopped", "removing", "dead"}, status):
+	}
+	c.confirm(ref.ID)
+	if slices.Contains([]string{"created", "configured", "initialized", "exited", "stopped", "removing", "dead"}, status) {
 		return Stopped, nil
 	}
 	return Running, nil
@@ -60,7 +64,7 @@ func (c *Container) State(ctx context.Context) (State, error) {
 // Identify is Learn, but checks with the engine that an id from the user's file is ours.
 func (c *Container) Identify(ctx context.Context) bool {
 	if c.Learn() && c.Ref().Claim != "" {
-		_, _ = c.State(ctx) // it disowns a stranger, and is asked again before any signal
+		_, _ = c.State(ctx) // it disowns a stranger
 	}
 	return c.Known()
 }
@@ -71,25 +75,30 @@ func (c *Container) Signal(ctx context.Context, force proc.Force) error {
 	if force == proc.Kill {
 		signal = "KILL"
 	}
-	_, err := c.call(ctx, "kill", "--signal", signal)
-	return err
+	return c.act(ctx, "kill", "--signal", signal)
 }
 
 // Remove removes the container and its anonymous volumes, as --rm does.
 func (c *Container) Remove(ctx context.Context) error {
-	_, err := c.call(ctx, "rm", "--force", "--volumes")
+	return c.act(ctx, "rm", "--force", "--volumes")
+}
+
+// act refuses an id from the user's file until State has seen our label on it.
+func (c *Container) act(ctx context.Context, words ...string) error {
+	id := c.ownID()
+	if id == "" {
+		return errors.New("the engine has not confirmed that it is this server's")
+	}
+	_, err := c.call(ctx, id, words...)
 	return err
 }
 
-// call runs the engine on the container's id, and returns what it printed.
-func (c *Container) call(ctx context.Context, words ...string) (string, error) {
+// call runs the engine on a container's id, and returns what it printed.
+func (c *Container) call(ctx context.Context, id string, words ...string) (string, error) {
 	ref := c.Ref()
-	if ref.ID == "" {
-		return "", errors.New("the container's id is not known")
-	}
 	ctx, cancel := context.WithTimeout(ctx, CallLimit)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, ref.Engine, slices.Concat(c.flags, words, []string{ref.ID})...)
+	cmd := exec.CommandContext(ctx, ref.Engine, slices.Concat(c.flags, words, []string{id})...)
 	cmd.Env, cmd.Dir, cmd.SysProcAttr = append([]string{}, c.env...), c.dir, helperAttributes()
 	cmd.WaitDelay = time.Second // the engine may leave a daemon holding our pipes
 	if _, err := os.Stat(c.dir); err != nil && c.dir != "" {
