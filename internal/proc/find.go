@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// NotFound is in the reason when a program is missing, rather than its directory.
+const NotFound = "was not found"
+
 // Found is a command's program, and the environment that it needs.
 type Found struct {
 	Path string
@@ -62,7 +65,7 @@ func (f *finder) program(name string, nearby []string) (string, error) {
 	places := usualPlaces(f.Env)
 	path := f.search(name, append(nearby, expand(places)...))
 	if path == "" {
-		return "", f.missing(name, fmt.Sprintf(" on PATH or in the usual places (%s)", abbreviate(places, f.Env)))
+		return "", f.missing(name, " on PATH or in the usual places for nvm, Volta, Cargo and other installers"+present(places, f.Env))
 	}
 	// First, as in the user's shell, so that its neighbours are the ones that it finds.
 	folder := filepath.Dir(path)
@@ -107,8 +110,8 @@ func (f *finder) missing(name, where string) error {
 	case f.refused != "":
 		return &StartError{codeNotExecutable, fmt.Sprintf("%q is not executable. Check its permissions, or name its interpreter first", f.refused)}
 	case spaced && first != "" && (filepath.Base(first) == first || f.search(first, []string{""}) != ""):
-		return &StartError{codeNotFound, fmt.Sprintf("%q was not found. It looks like a whole command line given as one word: "+
-			"make %q the command, and each word after it an argument of its own", name, first)}
+		return &StartError{codeNotFound, fmt.Sprintf("%q %s. It looks like a whole command line given as one word: "+
+			"make %q the command, and each word after it an argument of its own", name, NotFound, first)}
 	}
-	return &StartError{codeNotFound, fmt.Sprintf("%q was not found%s. Install it, or give its full path", name, where)}
+	return &StartError{codeNotFound, fmt.Sprintf("%q %s%s. Install it, or give its full path", name, NotFound, where)}
 }

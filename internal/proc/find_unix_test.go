@@ -74,6 +74,8 @@ func TestPathIsLeftAloneWhenItWillDo(t *testing.T) {
 func TestWhatCannotBeFoundIsExplained(t *testing.T) {
 	home := t.TempDir()
 	writeProgram(t, filepath.Join(home, "script"), viaEnv)
+	writeProgram(t, filepath.Join(home, ".nvm/versions/node/v20.0.0/bin/other"), "")
+	writeProgram(t, filepath.Join(home, ".cargo/bin/other"), "")
 	writeProgram(t, filepath.Join(home, "dos"), "#!/bin/sh\r\n")
 	if err := os.WriteFile(filepath.Join(home, "plain"), nil, 0o600); err != nil {
 		t.Fatal(err)
@@ -82,7 +84,7 @@ func TestWhatCannotBeFoundIsExplained(t *testing.T) {
 		code int
 		want string
 	}{
-		tool:              {127, `"` + tool + `" was not found on PATH or in the usual places (~/.nvm/versions/node/*/bin, `},
+		tool:              {127, `"` + tool + `" was not found on PATH or in the usual places for nvm, Volta, Cargo and other installers (here: ~/.nvm/versions/node/*/bin, ~/.cargo/bin`},
 		"./script":        {127, `needs an interpreter, and "` + runner + `" was not found`},
 		"./dos":           {127, `"/bin/sh\r" was not found`},
 		"./plain":         {126, "is not executable"},

@@ -49,9 +49,17 @@ func home(env []string) string {
 	return cmp.Or(given, own)
 }
 
-// abbreviate lists places for a person.
-func abbreviate(patterns, env []string) string {
-	text := strings.Join(patterns, ", ")
+// present lists for a person the few places that this machine has.
+func present(patterns, env []string) string {
+	patterns = slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool {
+		fixed, _, _ := strings.Cut(pattern, "*")
+		_, err := os.Stat(fixed)
+		return err != nil
+	})
+	if len(patterns) == 0 {
+		return ""
+	}
+	text := " (here: " + strings.Join(patterns, ", ") + ")"
 	if home := home(env); len(home) > 1 {
 		text = strings.ReplaceAll(text, filepath.Clean(home)+string(filepath.Separator), "~"+string(filepath.Separator))
 	}
