@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -105,10 +106,15 @@ func (c *connection) finish(response *jsonrpc.Response) {
 	case !failed:
 		call.result.Put(response.Result)
 	case wire.Code(failure.Code) == wire.ServerGone:
-		response.Error = &ServerError{c.spec.Name, c.endingSince(call.sent), marked{failure, ErrOutcomeUnknown}}
+		response.Error = &ServerError{c.spec.Name, c.endingSince(call.sent), marked{unsigned(failure), ErrOutcomeUnknown}}
 	case wire.Code(failure.Code) == wire.NoServer:
-		response.Error = &ServerError{c.spec.Name, c.endingSince(call.sent), failure}
+		response.Error = &ServerError{c.spec.Name, c.endingSince(call.sent), unsigned(failure)}
 	}
+}
+
+// unsigned drops the keeper's name, as a ServerError begins with the server's.
+func unsigned(failure *jsonrpc.Error) error {
+	return &jsonrpc.Error{Code: failure.Code, Message: strings.TrimPrefix(failure.Message, "mcptend: "), Data: failure.Data}
 }
 
 // Read is called by one goroutine at a time.
@@ -149,7 +155,7 @@ func (c *connection) endError() error {
 		return marked{endingError(c.spec.Name, keeper.LostEnding()), ErrOutcomeUnknown}
 	}
 	switch ending := c.err.Ending; {
-	case ending != nil && !ending.IsFailure():
+	case ending != nil && !ending.isFailure():
 		return io.EOF
 	case c.hasCalls() && ending != nil && ending.Kind == Lost:
 		return marked{c.err, ErrOutcomeUnknown}

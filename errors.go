@@ -3,6 +3,10 @@ package mcptend
 import (
 	"errors"
 	"os/exec"
+	"strings"
+
+	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/proc"
 )
 
 // Errors to test for with [errors.Is].
@@ -41,14 +45,14 @@ type marked struct {
 func (m marked) Unwrap() []error { return []error{m.error, m.mark} }
 
 // endingError explains a server by how it ended.
-func endingError(server string, ending *Ending) *ServerError {
+func endingError(server string, ending *lifecycle.Ending) *ServerError {
 	text := "the server " + ending.Describe()
 	if ending.Kind == Requested {
 		text = "the server was stopped"
 	}
 	err := errors.New(text)
-	if ending.ExitCode == 127 && ending.Cause != "" {
+	if ending.ExitCode == 127 && strings.Contains(ending.Cause, proc.NotFound) {
 		err = marked{err, exec.ErrNotFound}
 	}
-	return &ServerError{server, ending, err}
+	return &ServerError{server, endingOf(ending), err}
 }

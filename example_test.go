@@ -39,7 +39,7 @@ func ExampleTransport() {
 
 	_, err = session.CallTool(ctx, &mcp.CallToolParams{Name: "crash", Arguments: map[string]int{"status": 3}})
 	if failure, ok := errors.AsType[*mcptend.ServerError](err); ok {
-		fmt.Println("the server", failure.Ending.Describe())
+		fmt.Println("the server", failure.Ending.Summary)
 	}
 
 	// The same session reaches the restarted server.

@@ -36,7 +36,6 @@ type Host struct {
 
 	mu       sync.Mutex
 	servers  []*server
-	remotes  sync.Map // from *server to *remote.Server, which resends calls across runs
 	closed   bool
 	changed  chan struct{} // closed at the next change, if anyone waits
 	watchers []chan Status

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -215,5 +216,35 @@ func TestHostUnderConcurrentUse(t *testing.T) {
 		if started.PID != pid && box.Alive(started.PID) {
 			t.Errorf("pid %d runs beside %d", started.PID, pid)
 		}
+	}
+}
+
+func TestAKeepAliveEndsWithItsServer(t *testing.T) {
+	box := sandbox(t) // which looks for goroutines that are left
+	host := &mcptend.Host{NewClient: func(config.Server) *mcp.Client {
+		return mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{KeepAlive: time.Hour})
+	}}
+	startLocal(t, host, entry(box, "a", box.Server("--probe", "refuse")))
+	hostPID(t, host, "a")
+}
+
+func TestACommandWinsOverAURL(t *testing.T) {
+	box := sandbox(t)
+	host, both := new(mcptend.Host), entry(box, "a", box.Server())
+	both.URL = "unused"
+	startLocal(t, host, both)
+	hostPID(t, host, "a")
+}
+
+func TestErrorsSayWhatIsTrueOnce(t *testing.T) {
+	box := sandbox(t)
+	host, homeless := new(mcptend.Host), entry(box, "homeless", box.Server())
+	homeless.Dir = box.Path("missing")
+	startLocal(t, host, homeless, entry(box, "a", box.Server()))
+	if _, err := host.Session(patient(t), "homeless"); err == nil || errors.Is(err, exec.ErrNotFound) {
+		t.Errorf("a missing directory passes for a missing command: %v", err)
+	}
+	if _, err := host.CallTool(patient(t), "a", tool("crash", args{Status: 3})); !strings.Contains(fmt.Sprint(err), "a: the server exited with status 3") {
+		t.Errorf("got %v", err)
 	}
 }

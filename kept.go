@@ -68,7 +68,7 @@ func (k *kept) explain(code int, err error) *ServerError {
 	case record.Over() && record.Ending != nil:
 		return endingError(k.spec.Name, record.Ending)
 	case err == nil && code == 0: // a shared server goes on without us
-		return endingError(k.spec.Name, &Ending{Kind: Requested, Trigger: lifecycle.HostEOF})
+		return endingError(k.spec.Name, &lifecycle.Ending{Kind: Requested, Trigger: lifecycle.HostEOF})
 	case err == nil:
 		err = errors.New("the keeper hung up")
 	}
@@ -112,7 +112,7 @@ func (k *kept) endingSince(since time.Time) *Ending {
 	ctx, cancel := context.WithTimeout(context.Background(), 250*time.Millisecond)
 	defer cancel()
 	if record, ok := k.await(ctx, func(r *store.Record) bool { return r.Over() || !r.Ended.Before(since) }); ok {
-		return record.Ending
+		return endingOf(record.Ending)
 	}
 	return nil
 }

@@ -32,7 +32,7 @@ func (r *run) liveLocal(ctx context.Context) {
 		r.update(func(status *Status) {
 			reported, status.PID, status.Restarts = record.State, record.PID, r.restarts+record.Restarts
 			if record.Ending != nil {
-				status.Ending = record.Ending
+				status.Ending = endingOf(record.Ending)
 			}
 			mirror(status)
 		})
@@ -42,6 +42,8 @@ func (r *run) liveLocal(ctx context.Context) {
 	session, err := r.open(ctx, k)
 	switch {
 	case err == nil:
+		// Only Close ends a session's keep-alive, but it waits for the caller's handlers.
+		defer func() { go session.Close() }()
 		r.update(func(status *Status) {
 			r.session, r.settled = session, true
 			mirror(status)
@@ -54,7 +56,7 @@ func (r *run) liveLocal(ctx context.Context) {
 		k.stop()
 	}
 	<-k.done
-	if ending := k.err.Ending; ending == nil || ending.IsFailure() && (ending.Kind == Lost || k.failed()) {
+	if ending := k.err.Ending; ending == nil || ending.isFailure() && (ending.Kind == Lost || k.failed()) {
 		r.update(func(status *Status) {
 			if status.Ending = ending; ending != nil {
 				status.Stderr = ending.Stderr

@@ -9,24 +9,28 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/time/rate"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/remote"
 )
 
+const sessionBurst = 3
+
 // liveRemote keeps a server connected until it refuses us or stays away.
 func (r *run) liveRemote(ctx context.Context) {
-	server, err := r.remote()
-	if err != nil {
+	if err := r.prepareRemote(); err != nil {
 		r.fail(err)
 		return
 	}
 	var closing sync.WaitGroup
 	defer closing.Wait()
 	defer r.cancel()
+	// A server that forgets every session must not be flooded with new ones.
+	promptly := rate.NewLimiter(rate.Every(10*time.Second), sessionBurst)
 	for connections, retries := 0, 0; ; {
 		starting, cancel := r.host.startContext(ctx)
-		conn, err := server.Connect(ctx, starting)
+		conn, err := r.remote.Connect(ctx, starting)
 		cancel()
 		if err == nil {
 			r.hold(ctx, conn, connections)
@@ -47,7 +51,7 @@ func (r *run) liveRemote(ctx context.Context) {
 		r.update(func(status *Status) {
 			status.State, status.Err, r.session, r.settled = Pending, r.remoteError(err), nil, true
 		})
-		if conn != nil && errors.Is(err, remote.ErrSessionLost) {
+		if conn != nil && errors.Is(err, remote.ErrSessionLost) && promptly.Allow() {
 			continue
 		}
 		select {
@@ -70,21 +74,16 @@ func (r *run) hold(ctx context.Context, conn *remote.Conn, earlier int) {
 	}
 }
 
-// remote is called by one run at a time.
-func (s *server) remote() (*remote.Server, error) {
-	kept, _ := s.host.remotes.Load(s)
-	if server, ok := kept.(*remote.Server); ok {
-		return server, nil
+func (s *server) prepareRemote() (err error) {
+	if s.remote != nil {
+		return nil
 	}
 	var oauth auth.OAuthHandler
 	if s.host.OAuth != nil {
 		oauth = s.host.OAuth(s.config)
 	}
-	server, err := remote.New(s.config, s.client, s.host.HTTPClient, oauth, remoteOwner{s})
-	if err == nil {
-		s.host.remotes.Store(s, server)
-	}
-	return server, err
+	s.remote, err = remote.New(s.config, s.client, s.host.HTTPClient, oauth, remoteOwner{s})
+	return err
 }
 
 func (s *server) remoteError(err error) error {

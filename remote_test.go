@@ -346,6 +346,36 @@ func TestRemoteBackoff(t *testing.T) {
 	})
 }
 
+func TestRemoteThatForgetsEverySessionIsNotFlooded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newWebServer(t, "json")
+		s.forget()
+		s.before = func(w http.ResponseWriter, r *http.Request, method string) bool {
+			switch {
+			case r.Method == http.MethodGet:
+				w.Header().Set("Content-Type", "text/event-stream")
+			case method == "ping", method == "tools/call":
+				w.WriteHeader(http.StatusNotFound)
+			default:
+				return false
+			}
+			return true
+		}
+		host := inMemory(func(r *http.Request) (*http.Response, error) {
+			w := httptest.NewRecorder()
+			s.ServeHTTP(w, r)
+			return w.Result(), nil
+		}).host(t)
+		began := time.Now()
+		for range 10 {
+			_ = callWeb(t.Context(), host, "count")
+		}
+		if sessions, took := host.Status()[0].Restarts, time.Since(began).Seconds(); sessions < 10 || float64(sessions) > 4+2*took {
+			t.Errorf("%d new sessions in %v s", sessions, took)
+		}
+	})
+}
+
 func TestRemoteSlowServerWithNoHandshake(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newWebServer(t, "stateless-json")

@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcptend/mcptend/config"
+	"github.com/mcptend/mcptend/internal/remote"
 	"github.com/mcptend/mcptend/internal/version"
 )
 
@@ -18,6 +19,8 @@ type server struct {
 	client *mcp.Client
 	status Status
 	run    *run // the latest
+	// remote resends calls across runs, which use it one at a time.
+	remote *remote.Server
 }
 
 // run is a server's life from a Start or a Reconnect until it stops or fails.
@@ -74,7 +77,7 @@ func (r *run) live(ctx context.Context) {
 	switch c := &r.config; {
 	case c.Project:
 		r.fail(ErrNotApproved)
-	case c.Transport == config.Stdio || c.Transport == "" && c.URL == "":
+	case c.Transport == config.Stdio || c.Transport == "" && (c.Command != "" || c.URL == ""):
 		r.liveLocal(ctx)
 	default:
 		r.liveRemote(ctx)

@@ -15,11 +15,30 @@ const (
 	Failed    = lifecycle.Failed    // given up
 )
 
-// Ending is how a server's process ended. Its Kind is one of the constants
-// below. For a stop that was asked for, Trigger says who asked (such as
-// "host-eof") and Step the last one needed ("eof", "term" or "kill"). ExitCode
-// is the status as a shell gives it, and Stderr the last lines printed.
-type Ending = lifecycle.Ending
+// Ending is how a server's process ended.
+type Ending struct {
+	Kind EndingKind
+	// Summary completes "the server ...", as in "exited with status 3".
+	Summary string
+	// Trigger says who asked for a Requested ending, such as "host-eof".
+	Trigger string
+	// Step is the last one that a stop needed: "eof", "term" or "kill".
+	Step string
+	// ExitCode is the status as a shell gives it, or -1 if nobody saw it.
+	ExitCode int
+	// Stderr holds the last lines that the process printed.
+	Stderr string
+}
+
+// endingOf keeps the keeper's own type, which may change, out of the API.
+func endingOf(e *lifecycle.Ending) *Ending {
+	if e == nil {
+		return nil
+	}
+	return &Ending{e.Kind, e.Describe(), string(e.Trigger), string(e.Step), e.ExitCode, e.Stderr}
+}
+
+func (e *Ending) isFailure() bool { return lifecycle.Ending{Kind: e.Kind}.IsFailure() }
 
 // EndingKind says how a process came to end.
 type EndingKind = lifecycle.EndingKind

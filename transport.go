@@ -62,6 +62,9 @@ func (t *Transport) Connect(ctx context.Context) (mcp.Connection, error) {
 	} else {
 		options.MaxMessage = min(cmp.Or(t.MaxLineLength, options.MaxMessage), runflags.MaxMessage)
 	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	local := keep(options.Settings, command, t.Binary, cmp.Or(t.Command.Stderr, io.Discard), nil)
 	return local.Connect(ctx)
 }

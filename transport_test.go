@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"go.uber.org/goleak"
 
 	"github.com/mcptend/mcptend"
 	"github.com/mcptend/mcptend/internal/capture"
@@ -202,4 +203,18 @@ func TestKilledKeeperFailsTheCallAndIsCleanedUpAfter(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	box.AwaitEmpty()
+}
+
+func TestAnEndedContextStartsNothing(t *testing.T) {
+	box := sandbox(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	server := box.Server()
+	transport := &mcptend.Transport{Command: exec.Command(server.Argv[0], server.Argv[1:]...)}
+	if _, err := transport.Connect(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	if err := goleak.Find(); err != nil || server.Count(sample.Started) != 0 {
+		t.Errorf("it started a server: %v", err)
+	}
 }

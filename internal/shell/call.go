@@ -30,7 +30,7 @@ type Call struct {
 // Run makes the call, reports it, stops the server, and returns the exit status.
 func (call Call) Run(p Process) int {
 	c := newClient(p)
-	err := c.start(call.Server)
+	err := c.host.Start(call.Server)
 	if err == nil {
 		err = call.perform(c, p.Signals)
 	}

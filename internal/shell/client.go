@@ -46,15 +46,6 @@ func newClient(p Process) *client {
 	return c
 }
 
-// start takes servers that the user has approved.
-func (c *client) start(approved ...config.Server) error {
-	approved = slices.Clone(approved)
-	for i := range approved {
-		approved[i].Project = false
-	}
-	return c.host.Start(approved...)
-}
-
 func (c *client) forServer(server config.Server) *mcp.Client {
 	options := &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}}
 	options.ProgressNotificationHandler = func(_ context.Context, r *mcp.ProgressNotificationClientRequest) {
@@ -97,7 +88,7 @@ func (c *client) explain(err error) string {
 	if stderr == "" && failure.Ending != nil {
 		stderr = failure.Ending.Stderr
 	}
-	return withStderr(failure.Server+": "+strings.TrimPrefix(failure.Err.Error(), "mcptend: "), stderr)
+	return withStderr(failure.Error(), stderr)
 }
 
 func withStderr(text, stderr string) string {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/mcptend/mcptend"
-	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/ui"
 )
 
@@ -64,7 +63,7 @@ func summarise(statuses []mcptend.Status) (lines []string, failed int) {
 	return append(lines, counts), failed
 }
 
-var forced = map[lifecycle.Step]string{lifecycle.StepTerm: "sent SIGTERM", lifecycle.StepKill: "killed"}
+var forced = map[string]string{"term": "sent SIGTERM", "kill": "killed"}
 
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")

@@ -23,7 +23,7 @@ func news(was, now mcptend.Status) (notices []notice) {
 		add(ui.Red, "failed: "+firstLine(cause(now)))
 	case now.State == mcptend.Failed:
 	case ended && now.Ending.Kind == mcptend.Crashed:
-		add(ui.Yellow, "crashed: it "+now.Ending.Describe())
+		add(ui.Yellow, "crashed: it "+now.Ending.Summary)
 	case now.State == mcptend.Idle && was.State != mcptend.Idle:
 		add(ui.Dim, "is idle, and starts again at the next call")
 	case now.State == mcptend.Stopped && was.State != mcptend.Stopped:

@@ -44,7 +44,7 @@ func Run(p Process, servers []config.Server) (status int, _ error) {
 	} else {
 		s.lines = readLines(p.Stdin)
 	}
-	if err := s.start(servers...); err != nil {
+	if err := s.host.Start(servers...); err != nil {
 		return exitFailure, err
 	}
 	s.serve()
