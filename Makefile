@@ -1,7 +1,7 @@
 # The systems that lint checks the code for.
 SYSTEMS ?= linux darwin windows
 
-.PHONY: build test test-windows race lint interop
+.PHONY: build test test-windows race lint interop soak
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/mcptend
@@ -22,10 +22,17 @@ lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
 	@set -e; for system in $(SYSTEMS); do \
 		echo "go vet and golangci-lint for $$system"; \
-		GOOS=$$system go vet -tags interop ./...; \
+		GOOS=$$system go vet -tags interop,soak ./...; \
 		GOOS=$$system golangci-lint run ./...; \
 	done
 
 # Needs uv, Node 22 or later, Podman and runc, and downloads the pinned servers on first use.
 interop:
 	go test -tags interop -count=1 -timeout 20m ./interop
+
+# Needs Linux. A failure prints the values that replay its lifecycle.
+SEED ?= 1
+LIFECYCLES ?= 1000
+CALLS ?= 1000000
+soak:
+	go -C internal/soak test -tags soak -timeout 2h -parallel 4 -seed $(SEED) -lifecycles $(LIFECYCLES) -calls $(CALLS)
