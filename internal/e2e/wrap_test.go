@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -22,7 +23,9 @@ func installed(t *testing.T, folder string) *testkit.Sandbox {
 	box := testkit.New(t)
 	program, err := os.ReadFile(box.Binary)
 	path := filepath.Join(box.Home, folder, "mcptend.exe")
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700)); err == nil && os.Link(box.Binary, path) != nil {
+	err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700))
+	// Windows cannot remove a link to a running program.
+	if err == nil && (runtime.GOOS == "windows" || os.Link(box.Binary, path) != nil) {
 		err = os.WriteFile(path, program, 0o700)
 	}
 	if box.Binary = path; err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -25,11 +26,11 @@ func TestWrapAsksAtATerminal(t *testing.T) {
 func TestAWriteThatFailsHalfwayLeavesTheOldFile(t *testing.T) {
 	box := installed(t, "bin")
 	// The backup fits under the limit, whether a block has 512 bytes or 1024.
-	original := `{"mcpServers":{`
+	var entries []string
 	for i := range 150 {
-		original += fmt.Sprintf(`"%d":{"command":"x"},`, i)
+		entries = append(entries, fmt.Sprintf(`"%d":{"command":"x"}`, i))
 	}
-	original += "}}"
+	original := `{"mcpServers":{` + strings.Join(entries, ",") + "}}"
 	path := putConfig(t, box, ".cursor/mcp.json", original)
 	output, _ := box.Program("sh", "-c", `ulimit -f 8; exec "$@"`, "sh", box.Binary, "wrap", "--yes").CombinedOutput()
 	contains(t, "the output", string(output), "was left alone: file too large")

@@ -35,7 +35,7 @@ func imitate(staged *os.File, original string) error {
 	if want.Mode == got.Mode {
 		return nil
 	}
-	return unix.Fchmod(int(staged.Fd()), uint32(want.Mode&0o7777)) //nolint:unconvert // narrower on macOS
+	return staged.Chmod(fs.FileMode(want.Mode).Perm())
 }
 
 // copyAttributes carries over what it may of the extended attributes, which on

@@ -23,11 +23,11 @@ func newFile(t *testing.T) string {
 	return path
 }
 
-// expect checks a file's content, and how many names its folder has.
-func expect(t *testing.T, path, want string, names int) {
+// expect checks a file's content, and that nothing is left beside it.
+func expect(t *testing.T, path, want string) {
 	t.Helper()
 	got, err := os.ReadFile(path)
-	if entries, _ := os.ReadDir(filepath.Dir(path)); err != nil || string(got) != want || len(entries) != names {
+	if entries, _ := os.ReadDir(filepath.Dir(path)); err != nil || string(got) != want || len(entries) != 1 {
 		t.Errorf("got %q, %v beside %v", got, err, entries)
 	}
 }
@@ -39,9 +39,9 @@ func TestReplaceWantsTheOldContent(t *testing.T) {
 			t.Errorf("%q: got %v", stale, err)
 		}
 	}
-	expect(t, path, "old", 1)
+	expect(t, path, "old")
 	must(t, Replace(path, []byte("old"), []byte("new")))
-	expect(t, path, "new", 1)
+	expect(t, path, "new")
 }
 
 func TestReplaceRefuses(t *testing.T) {
@@ -54,7 +54,7 @@ func TestReplaceRefuses(t *testing.T) {
 		if err := Replace(path, []byte("old"), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", want, err)
 		}
-		expect(t, path, "old", 1)
+		expect(t, path, "old")
 		must(t, os.Chmod(path, 0o600))
 	}
 }
@@ -70,7 +70,7 @@ func TestWhatAKilledWriteLeftIsRemoved(t *testing.T) {
 	must(t, os.WriteFile(left, nil, 0o600))
 	age(t, left)
 	must(t, Replace(path, []byte("old"), []byte("new")))
-	expect(t, path, "new", 1)
+	expect(t, path, "new")
 }
 
 func TestLockExcludesUntilItIsReleasedOrStale(t *testing.T) {
@@ -90,6 +90,6 @@ func TestLockExcludesUntilItIsReleasedOrStale(t *testing.T) {
 		unlock, err := Lock(t.Context(), path, marked)
 		must(t, err)
 		unlock()
-		expect(t, path, "old", 1)
+		expect(t, path, "old")
 	}
 }

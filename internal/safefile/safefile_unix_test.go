@@ -18,8 +18,8 @@ func TestReplaceKeepsLinksModeOwnerAndAttributes(t *testing.T) {
 	attributed := unix.Setxattr(path, "user.note", []byte("n"), 0) == nil
 	var before, after unix.Stat_t
 	must(t, errors.Join(unix.Stat(path, &before), Replace(link, []byte("old"), []byte("new")), unix.Stat(path, &after)))
-	expect(t, path, "new", 1)
-	expect(t, link, "new", 1)
+	expect(t, path, "new")
+	expect(t, link, "new")
 	if before.Mode != after.Mode || before.Uid != after.Uid || before.Gid != after.Gid {
 		t.Errorf("%+v became %+v", before, after)
 	}

@@ -24,6 +24,8 @@ func obstacle(m hosts.Machine, e *hosts.Entry) error {
 		return errors.New("its command is not a string")
 	case e.ArgsNode == nil && slices.ContainsFunc(e.Fields.Children, func(n *hostfile.Node) bool { return n.Key == "args" }):
 		return errors.New(`its "args" is null; write [] there`)
+	case strings.TrimSpace(e.Command) != e.Command:
+		return errors.New("its command starts or ends with a space; remove that")
 	case e.Document.Host.UsesShell && e.Document.Host.Expands(e.Command):
 		return errors.New("its command needs a shell to expand it; write the full path")
 	}

@@ -30,6 +30,7 @@ func TestSkipsSayWhy(t *testing.T) {
 		"sandbox":      {entry(`"command":"x","sandboxEnabled":true`), "sandbox"},
 		"zed remote":   {entry(`"command":"x","remote":true`), "remote machine"},
 		"one string":   {entry(`"command":"npx x"`), "whole command line"},
+		"stray space":  {entry(`"command":"x "`), "space"},
 		"null args":    {entry(`"command":"x","args":null`), "null"},
 		"wrong flag":   {entry(`"command":"mcptend","args":["run","--nope","--","x"]`), "nope"},
 		"shell":        {files{"home/.config/zed/settings.json": `{"context_servers":{"a":{"command":"~/x"}}}`}, "shell"},

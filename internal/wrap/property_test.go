@@ -48,13 +48,13 @@ func (g *generator) word() string {
 }
 
 func (g *generator) join(open string, items []string, closer string) string {
-	text := open + g.gap()
+	parts := []string{open, g.gap()}
 	for i, item := range items {
-		if text += item + g.gap(); i < len(items)-1 || g.IntN(4) == 0 {
-			text += "," + g.gap()
+		if parts = append(parts, item, g.gap()); i < len(items)-1 || g.IntN(4) == 0 {
+			parts = append(parts, ",", g.gap())
 		}
 	}
-	return text + closer
+	return strings.Join(parts, "") + closer
 }
 
 func (g *generator) list(words []string) string {
@@ -122,11 +122,10 @@ func (g *generator) tomlConfig() string {
 	if shape == "dotted inline" {
 		return "mcp_servers = " + g.join("{", lines, "}")
 	}
-	text := ""
-	for _, line := range lines {
-		text += g.lineEnd() + g.pick("", "  ") + line + g.pick("", " ", " # why")
+	for i, line := range lines {
+		lines[i] = g.lineEnd() + g.pick("", "  ") + line + g.pick("", " ", " # why")
 	}
-	return strings.TrimLeft(text, "\r\n") + g.pick("", g.lineEnd())
+	return strings.TrimLeft(strings.Join(lines, ""), "\r\n") + g.pick("", g.lineEnd())
 }
 
 // rig edits a config in memory.
