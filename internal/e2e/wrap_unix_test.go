@@ -35,6 +35,6 @@ func TestAWriteThatFailsHalfwayLeavesTheOldFile(t *testing.T) {
 	output, _ := box.Program("sh", "-c", `ulimit -f 8; exec "$@"`, "sh", box.Binary, "wrap", "--yes").CombinedOutput()
 	contains(t, "the output", string(output), "was left alone: file too large")
 	equal(t, "the file", configText(t, path), original)
-	entries, _ := os.ReadDir(filepath.Dir(path))
-	equal(t, "files in its folder", len(entries), 1)
+	files, _ := os.ReadDir(filepath.Dir(path))
+	equal(t, "files in its folder", len(files), 1)
 }
