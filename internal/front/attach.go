@@ -65,7 +65,7 @@ func (f *front) launch() error {
 			return err
 		}
 	} else {
-		k, err := keeper.Start(f.Spec, nil)
+		k, err := keeper.Start(f.Spec)
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 
 	"github.com/mcptend/mcptend/internal/link"
 	"github.com/mcptend/mcptend/internal/proc"
@@ -31,9 +32,13 @@ type order struct {
 
 // receipt is its answer on stdout.
 type receipt struct {
-	Record *store.Record `json:"record,omitempty"`
-	Error  string        `json:"error,omitempty"`
+	Taken  bool         `json:"taken"`
+	Record store.Record `json:"record,omitzero"`
+	Error  string       `json:"error,omitempty"`
 }
+
+// send ignores failure, which means that nobody is left to tell.
+func (r receipt) send() { _ = json.NewEncoder(os.Stdout).Encode(r) }
 
 // Handle is a keeper that waits for its first host.
 type Handle struct {
@@ -45,28 +50,37 @@ type Handle struct {
 
 // Launch starts a detached keeper from an mcptend binary.
 func Launch(program string, spec Spec) (Handle, error) {
-	orders, receipts, err := detach(program, spec.Name, order{Spec: &spec})
+	orders, receipts, answer, err := employ(program, spec.Name, order{Spec: &spec})
 	if err != nil {
 		return Handle{}, err
 	}
-	defer receipts.Close()
-	var answer receipt
-	if err := json.NewDecoder(receipts).Decode(&answer); err != nil || answer.Record == nil {
-		orders.Close()
-		return Handle{}, fmt.Errorf("the keeper did not start: %s", cmp.Or(answer.Error, program+" gave no answer"))
-	}
-	return Handle{*answer.Record, func() { orders.Close() }}, nil
+	receipts.Close()
+	return Handle{answer.Record, func() { orders.Close() }}, nil
 }
 
 // LaunchSweep has a detached process finish a killed keeper's job, or with no
 // record that of every killed keeper. Done reaches EOF when that has been done.
 func LaunchSweep(program string, state store.Store, orphan *store.Record, lost *Spec) (done io.ReadCloser, _ error) {
-	orders, receipts, err := detach(program, "sweep", order{Store: Raw(state), Orphan: orphan, Lost: lost})
+	orders, receipts, _, err := employ(program, "sweep", order{Store: Raw(state), Orphan: orphan, Lost: lost})
 	if err != nil {
 		return nil, err
 	}
 	orders.Close()
 	return receipts, nil
+}
+
+// employ returns once a detached process has taken an order. The binary may
+// have been replaced since this one started, by something that does not.
+func employ(program, label string, o order) (orders, receipts *os.File, answer receipt, err error) {
+	if orders, receipts, err = detach(program, label, o); err != nil {
+		return nil, nil, answer, err
+	}
+	if json.NewDecoder(receipts).Decode(&answer) != nil || !answer.Taken {
+		orders.Close()
+		receipts.Close()
+		return nil, nil, answer, fmt.Errorf("the keeper did not start: %s", cmp.Or(answer.Error, program+" gave no answer"))
+	}
+	return orders, receipts, answer, nil
 }
 
 func detach(program, label string, o order) (orders, receipts *os.File, _ error) {
@@ -97,6 +111,7 @@ func Serve() error {
 		return errors.New(`this command is for mcptend's own use; see "mcptend run --help"`)
 	}
 	proc.Settle()
+	runtime.GOMAXPROCS(1) // its work is under one lock anyway, and more threads only cost memory
 	signals := proc.StopSignals()
 	proc.ResetSignalsForChildren()
 	var o order
@@ -108,12 +123,14 @@ func Serve() error {
 	case o.Spec != nil:
 		err = keep(o, signals)
 	case o.Orphan != nil:
+		receipt{Taken: true}.send()
 		TakeOver(store.Store(o.Store), *o.Orphan, o.Lost)
 	default:
+		receipt{Taken: true}.send()
 		sweepOrphans(store.Store(o.Store), nil)
 	}
 	if err != nil {
-		_ = json.NewEncoder(os.Stdout).Encode(receipt{Error: err.Error()}) // nobody else could be told
+		receipt{Error: err.Error()}.send()
 	}
 	return err
 }
@@ -122,7 +139,7 @@ func keep(o order, signals <-chan os.Signal) error {
 	if o.Confined && o.Spec.Share { // one host's exit would end it for all
 		*o.Spec = o.Spec.Alone("its keeper cannot leave its host's job")
 	}
-	k, err := Start(*o.Spec, proc.NewReaper())
+	k, err := start(*o.Spec, proc.NewReaper(), new(trimmer))
 	if err != nil {
 		return err
 	}
@@ -131,7 +148,7 @@ func keep(o order, signals <-chan os.Signal) error {
 			k.warn("this host's job object forbids breakaway, so the server will be killed if the host ends that job before its clean-up is done")
 		})
 	}
-	_ = json.NewEncoder(os.Stdout).Encode(receipt{Record: &k.first}) // a dead front also closes our stdin
+	receipt{Taken: true, Record: k.first}.send()
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		k.Abandon()

@@ -88,6 +88,7 @@ func (k *Keeper) readHost(h *host) {
 			k.do(func() { h.inputEnded = true; k.checkDeparture(h) })
 			return
 		}
+		k.trimmer.saw(len(line.Raw))
 		var stdin *outbox
 		k.do(func() {
 			if k.server != nil {

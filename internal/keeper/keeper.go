@@ -21,6 +21,7 @@ type Keeper struct {
 	spec     Spec
 	store    store.Store
 	reaper   *proc.Reaper
+	trimmer  *trimmer
 	listener *link.Listener
 	first    store.Record   // as it was before any server
 	finished chan struct{}  // closed when the lifecycle is over
@@ -42,10 +43,12 @@ type Keeper struct {
 }
 
 // Start makes a keeper in this process. It starts its server when the first
-// host attaches. It changes nothing about the process, unless given a reaper.
-func Start(spec Spec, reaper *proc.Reaper) (*Keeper, error) {
+// host attaches. It changes nothing about the process.
+func Start(spec Spec) (*Keeper, error) { return start(spec, nil, nil) }
+
+func start(spec Spec, reaper *proc.Reaper, trimmer *trimmer) (*Keeper, error) {
 	k := &Keeper{
-		spec: spec, store: store.Store(spec.Store), reaper: reaper, finished: make(chan struct{}),
+		spec: spec, store: store.Store(spec.Store), reaper: reaper, trimmer: trimmer, finished: make(chan struct{}),
 		hosts: map[relay.HostID]*host{}, rememberedSince: time.Now(),
 	}
 	policy, options := spec.policy(), spec.relayOptions()

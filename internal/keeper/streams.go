@@ -43,6 +43,7 @@ func (k *Keeper) readStdout(s *server) {
 			k.expectExit(s, "closed its stdout")
 			return
 		}
+		k.trimmer.saw(len(line.Raw))
 		pieces := line.Salvage()
 		var pacer *outbox
 		k.do(func() {
@@ -88,6 +89,7 @@ func (k *Keeper) readStderr(s *server) {
 	var partial []byte
 	for buffer := make([]byte, maxLoggedLine); ; {
 		n, err := s.stderr.Read(buffer)
+		k.trimmer.saw(n)
 		chunk := bytes.Clone(buffer[:n])
 		k.do(func() {
 			k.forwardStderr(chunk)

@@ -25,6 +25,9 @@ func IsKeeper() bool { return os.Getenv(KeeperMarker) != "" }
 // Confined means that a Windows job would not let it go. It then survives a
 // tree kill, but not the end of that job.
 func Detach(program string, args []string, stdin, stdout *os.File) (confined bool, _ error) {
+	if detachByShell(program, args, stdin, stdout) {
+		return false, nil
+	}
 	intermediate, _, err := startDetached(detachedCommand(program, args, roleIntermediate, stdin, stdout), true)
 	if err != nil {
 		return false, err
@@ -39,6 +42,7 @@ func Detach(program string, args []string, stdin, stdout *os.File) (confined boo
 // Settle completes Detach. It returns only in the keeper.
 func Settle() {
 	if os.Getenv(KeeperMarker) != roleIntermediate {
+		closeInherited()
 		return
 	}
 	program, err := os.Executable()

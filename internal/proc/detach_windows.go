@@ -53,3 +53,8 @@ func SignalName(s os.Signal) string {
 	}
 	return "SIGTERM"
 }
+
+func detachByShell(string, []string, *os.File, *os.File) bool { return false }
+
+// closeInherited has nothing to do, since a child gets only the handles that it is given.
+func closeInherited() {}

@@ -56,8 +56,7 @@ func Scan(line []byte) (Packet, bool) {
 
 // scanPrefix reads the JSON value that text begins with.
 func scanPrefix(text []byte) (Packet, bool) {
-	s := newScanner(text)
-	defer s.release()
+	s := scanner{text: text}
 	packet := Packet{Batch: s.at('[')}
 	element := func() error {
 		message, err := s.message()

@@ -41,11 +41,13 @@ type Line struct {
 type Reader struct {
 	input    *bufio.Reader
 	limit    int
+	lastLong int // the size of the last line that took several reads
 	consumed int64
 }
 
 const (
 	readSize      = 64 << 10 // a pipe's capacity
+	maxGuess      = 4 << 20
 	oversizeShown = 200
 	byteOrderMark = "\xef\xbb\xbf"
 )
@@ -62,7 +64,9 @@ func (r *Reader) Next() (Line, error) {
 		offset := r.consumed
 		text, over, err := r.read()
 		if over != nil {
-			return over.line(text, Oversize), nil
+			line := over.line(text, Oversize)
+			line.Offset = offset
+			return line, nil
 		}
 		text = bytes.TrimPrefix(text, []byte(byteOrderMark))
 		if !isBlank(text) {
@@ -90,7 +94,7 @@ func (r *Reader) read() ([]byte, *outline, error) {
 		chunk, err := r.chunk()
 		more := errors.Is(err, bufio.ErrBufferFull)
 		if !more {
-			if text := bytes.TrimRight(bytes.Join(append(chunks, chunk), nil), "\r\n"); len(text) <= r.limit {
+			if text := bytes.TrimRight(r.join(chunks, chunk), "\r\n"); len(text) <= r.limit {
 				return text, nil, err
 			}
 		}
@@ -98,8 +102,35 @@ func (r *Reader) read() ([]byte, *outline, error) {
 			start, over := r.skip(append(chunks, chunk), more)
 			return start, over, nil
 		}
-		chunks = append(chunks, bytes.Clone(chunk))
+		chunks = r.keep(chunks, chunk)
 	}
+}
+
+// keep copies a part of a long line. Long lines tend to be alike, so the first
+// part gets room for all of the last one, which saves a second copy.
+func (r *Reader) keep(chunks [][]byte, chunk []byte) [][]byte {
+	switch last := len(chunks) - 1; {
+	case last < 0:
+		return append(chunks, append(make([]byte, 0, min(r.lastLong+readSize, maxGuess)), chunk...))
+	case cap(chunks[last])-len(chunks[last]) >= len(chunk):
+		chunks[last] = append(chunks[last], chunk...)
+		return chunks
+	}
+	return append(chunks, bytes.Clone(chunk))
+}
+
+// join returns a line in memory of its own. It leaves chunks as they are.
+func (r *Reader) join(chunks [][]byte, end []byte) (line []byte) {
+	switch {
+	case len(chunks) == 0:
+		return bytes.Clone(end)
+	case len(chunks) == 1:
+		line = append(chunks[0], end...) //nolint:gocritic // into its spare room
+	default:
+		line = bytes.Join(append(chunks, end), nil)
+	}
+	r.lastLong = len(line)
+	return line
 }
 
 func (r *Reader) chunk() ([]byte, error) {

@@ -52,7 +52,7 @@ func (v Value) Get(path ...string) Value {
 		return v
 	}
 	var found Value
-	s := newScanner(v)
+	s := scanner{text: v}
 	_, _ = s.object(func(name []byte) error { // v is valid
 		value, err := s.value()
 		if string(name) == path[0] {
@@ -60,15 +60,13 @@ func (v Value) Get(path ...string) Value {
 		}
 		return err
 	})
-	s.release()
 	return found.Get(path[1:]...)
 }
 
 // Elements returns the elements of an array, as parts of v.
 func (v Value) Elements() []Value {
 	var elements []Value
-	s := newScanner(v)
-	defer s.release()
+	s := scanner{text: v}
 	_, _ = s.container('[', ']', func() error { // v is valid
 		element, err := s.value()
 		elements = append(elements, element)

@@ -1,0 +1,168 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"math/bits"
+)
+
+// maxDepth is encoding/json's limit on nesting.
+const maxDepth = 10000
+
+var errSyntax = errors.New("not JSON")
+
+// scanner walks and validates one JSON text in place. Like real peers, it takes
+// invalid UTF-8, lone surrogates and repeated names. It is our own because the
+// scan is most of the cost of a large message, and it is over twice as fast as
+// jsontext; FuzzScan holds it to encoding/json.
+type scanner struct {
+	text  []byte
+	pos   int
+	depth int
+}
+
+// at skips white space, and reports whether a byte comes next.
+func (s *scanner) at(b byte) bool {
+	for ; s.pos < len(s.text); s.pos++ {
+		if c := s.text[s.pos]; c != ' ' && c != '\t' && c != '\r' && c != '\n' {
+			return c == b
+		}
+	}
+	return false
+}
+
+// take moves past a byte, and any white space before it.
+func (s *scanner) take(b byte) bool {
+	found := s.at(b)
+	if found {
+		s.pos++
+	}
+	return found
+}
+
+// value reads the next value whole.
+func (s *scanner) value() (Value, error) {
+	switch {
+	case s.at('"'):
+		start := s.pos
+		return s.cut(start, s.skipString())
+	case s.at('{'):
+		return s.object(func([]byte) error { return s.skip() })
+	case s.at('['):
+		return s.container('[', ']', s.skip)
+	}
+	start := s.pos
+	return s.cut(start, s.skipWord("true") || s.skipWord("false") || s.skipWord("null") || s.skipNumber())
+}
+
+func (s *scanner) skip() error {
+	_, err := s.value()
+	return err
+}
+
+func (s *scanner) cut(start int, valid bool) (Value, error) {
+	if !valid {
+		return nil, errSyntax
+	}
+	return s.text[start:s.pos], nil
+}
+
+// object reads the next value. If that is an object, member is called with
+// each name and must read that member's value.
+func (s *scanner) object(member func(name []byte) error) (Value, error) {
+	return s.container('{', '}', func() error {
+		if !s.at('"') {
+			return errSyntax
+		}
+		name, err := s.value()
+		if err != nil || !s.take(':') {
+			return errSyntax
+		}
+		return member(name.text())
+	})
+}
+
+func (s *scanner) container(open, end byte, element func() error) (Value, error) {
+	if !s.take(open) {
+		return s.value()
+	}
+	start := s.pos - 1
+	if s.depth++; s.depth > maxDepth {
+		return nil, errSyntax
+	}
+	for more := !s.at(end); more; more = s.take(',') {
+		if err := element(); err != nil {
+			return nil, err
+		}
+	}
+	s.depth--
+	return s.cut(start, s.take(end))
+}
+
+func (s *scanner) skipWord(word string) bool {
+	found := bytes.HasPrefix(s.text[s.pos:], []byte(word))
+	if found {
+		s.pos += len(word)
+	}
+	return found
+}
+
+func (s *scanner) skipNumber() bool {
+	digits := func() bool {
+		start := s.pos
+		for s.pos < len(s.text) && '0' <= s.text[s.pos] && s.text[s.pos] <= '9' {
+			s.pos++
+		}
+		return s.pos > start
+	}
+	if s.skipWord("-"); !s.skipWord("0") && !digits() || s.skipWord(".") && !digits() {
+		return false
+	}
+	if !s.skipWord("e") && !s.skipWord("E") {
+		return true
+	}
+	_ = s.skipWord("+") || s.skipWord("-")
+	return digits()
+}
+
+func (s *scanner) skipString() bool {
+	text := s.text
+	for i := s.pos + 1; i < len(text); {
+		if i+8 <= len(text) {
+			special := specials(binary.LittleEndian.Uint64(text[i:]))
+			if special == 0 {
+				i += 8
+				continue
+			}
+			i += bits.TrailingZeros64(special) / 8
+		}
+		switch c := text[i]; {
+		case c == '"':
+			s.pos = i + 1
+			return true
+		case c == '\\' && i+1 < len(text) && shortEscapes[text[i+1]]:
+			i += 2
+		case c == '\\' && i+5 < len(text) && text[i+1] == 'u' && isHex(text[i+2]) && isHex(text[i+3]) && isHex(text[i+4]) && isHex(text[i+5]):
+			i += 6
+		case c == '\\' || c < ' ':
+			return false
+		default:
+			i++
+		}
+	}
+	return false
+}
+
+var shortEscapes = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}
+
+func isHex(c byte) bool { return c-'0' < 10 || c|0x20-'a' < 6 }
+
+// specials sets the top bit of the first of eight bytes that is a quote, a
+// backslash or a control character. Bits of later bytes mean nothing.
+func specials(word uint64) uint64 {
+	const each = 0x0101010101010101
+	// Only a byte below n borrows when n is taken from it.
+	below := func(word, n uint64) uint64 { return (word - each*n) &^ word }
+	return (below(word, ' ') | below(word^(each*'"'), 1) | below(word^(each*'\\'), 1)) & (each * 0x80)
+}
