@@ -1,7 +1,7 @@
 # The systems that lint checks the code for.
 SYSTEMS ?= linux darwin windows
 
-.PHONY: build test test-windows race lint interop soak
+.PHONY: bench dist build test test-windows race lint interop soak
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/mcptend
@@ -36,3 +36,13 @@ LIFECYCLES ?= 1000
 CALLS ?= 1000000
 soak:
 	go -C internal/soak test -tags soak -timeout 2h -parallel 4 -seed $(SEED) -lifecycles $(LIFECYCLES) -calls $(CALLS)
+
+# Linux only; its last section needs npx. To measure other wrappers too:
+#   make bench ARGS="-only 'calls start' 'other-wrapper --'"
+bench: build
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./internal/bench/...
+	bin/bench $(ARGS)
+
+# Needs goreleaser. On a tag, "goreleaser release --skip=publish" builds that release.
+dist:
+	goreleaser release --snapshot --clean
