@@ -18,8 +18,10 @@ const (
 	turnPatience = 10 * time.Second
 )
 
-// errHungUp means that a keeper went away before its first word.
-var errHungUp = errors.New("the keeper hung up")
+var (
+	errHungUp  = errors.New("the keeper hung up") // before its first word
+	errRefused = errors.New("the keeper refused")
+)
 
 // attach connects to a keeper: a shared one if that runs, and else a new one.
 func (f *front) attach() error {
@@ -42,7 +44,10 @@ func (f *front) attach() error {
 	if f.join(&tried) {
 		return nil
 	}
-	return f.launch()
+	if err := f.launch(); !errors.Is(err, errRefused) {
+		return err
+	}
+	return f.launch() // another host found that keeper first, and has come and gone
 }
 
 // join passes over a keeper that is leaving, stuck or dead.
@@ -91,7 +96,7 @@ func (f *front) dial(record store.Record, deadline time.Time) error {
 		if conns.Close(); err != nil {
 			return errHungUp
 		}
-		return errors.New("the keeper refused: " + first.Reason)
+		return fmt.Errorf("%w: %s", errRefused, first.Reason)
 	}
 	f.link, f.messages = conns, receive(conns.Control, first, f.done)
 	f.stdout = startPump(f.Stdout, conns.Stdout, f.hostHungUp)
@@ -126,7 +131,7 @@ func (f *front) moveOn(order link.Message) error {
 	if err := f.attach(); err != nil {
 		return err
 	}
-	if !f.input.redirect(f.link.Stdin, order.Offset) {
+	if !f.input.redirect(f.link.Stdin, order.Unserved, order.Offset) {
 		return errors.New("the host sent too much before its opening to be given a server of its own. Leave out --share")
 	}
 	if f.goodbye != "" {

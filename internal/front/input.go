@@ -1,6 +1,7 @@
 package front
 
 import (
+	"bytes"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -31,17 +32,33 @@ func (in *input) write(data []byte) {
 	_, _ = in.sink.Write(data) // a keeper that has gone says so on the control channel
 }
 
-// redirect sends the copy from an offset on, and then all later input, to a new
-// sink. The old one must be closed. It reports false if there is no copy.
-func (in *input) redirect(sink io.Writer, offset int64) bool {
+// redirect gives a new sink the lines that begin at some offsets, and then all
+// that follows the line at last. The old sink must be closed. It reports false
+// if there is no copy.
+func (in *input) redirect(sink io.Writer, offsets []int64, last int64) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if !in.taping.Swap(false) || offset < 0 || offset > int64(len(in.tape)) {
+	if !in.taping.Swap(false) {
 		return false
 	}
-	_, _ = sink.Write(in.tape[offset:]) // as above
+	for _, offset := range offsets {
+		line, _ := in.cut(offset)
+		_, _ = sink.Write(line) // as above
+	}
+	if _, rest := in.cut(last); len(rest) > 0 {
+		_, _ = sink.Write(rest)
+	}
 	in.sink, in.tape = sink, nil
 	return true
+}
+
+// cut returns the line of the copy that begins at offset, and what follows it.
+func (in *input) cut(offset int64) (line, rest []byte) {
+	text := in.tape[max(0, min(offset, int64(len(in.tape)))):]
+	if end := bytes.IndexByte(text, '\n'); end >= 0 {
+		return text[:end+1], text[end+1:]
+	}
+	return text, nil
 }
 
 func (f *front) pumpStdin() {

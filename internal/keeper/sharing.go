@@ -101,6 +101,9 @@ func (k *Keeper) releaseDeparted() {
 		switch {
 		case h.departing == "":
 		case k.now >= h.departBy || !k.relay.Owes(h.id):
+			if h.departing == lifecycle.HostEOF { // it may still be reading
+				k.route(k.relay.GiveUp(k.now, h.id))
+			}
 			k.log(store.Event{Kind: store.KindDetach, Host: h.link.Info.Label(), Text: h.link.Info.Label() + " left"})
 			k.detach(h, h.departing, link.Message{Kind: link.Exit})
 		default:
@@ -112,5 +115,5 @@ func (k *Keeper) releaseDeparted() {
 func (k *Keeper) passOn(e relay.PassOn) {
 	h := k.hosts[e.Host]
 	k.log(store.Event{Kind: store.KindDetach, Host: h.link.Info.Label(), Text: h.link.Info.Label() + " gets a process of its own: " + e.Why})
-	k.detach(h, lifecycle.HostEOF, link.Message{Kind: link.PassOn, Offset: e.Offset, Reason: e.Why})
+	k.detach(h, lifecycle.HostEOF, link.Message{Kind: link.PassOn, Unserved: e.Unserved, Offset: e.Last, Reason: e.Why})
 }

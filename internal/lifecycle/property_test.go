@@ -24,6 +24,7 @@ var anyEvent = rapid.SampledFrom([]string{
 	"spoke", "swept", "turn", "wait 1s", "exit 1", "exit 0", "wait 5s", "wait 20s", "load", "load waiting", "load in-flight",
 	"exit 1 busy", "exit 0 busy", "exit 1 probed", "exit 1 doomed", "exit 1 overlapping", "turn overlapping", "wait 1m",
 	"replace", "broke", "hurry", "stop host-eof", "stop command",
+	"join", "leave host-eof", "leave host-died", "load engaged", "load request",
 })
 
 // world follows a machine's effects, and checks each against those before it.
@@ -40,24 +41,45 @@ type world struct {
 	stopped       bool
 	mayDeliver    bool // what was sent before an EOF still waits
 	finished      bool
+
+	attached         int
+	emptyAt, quietAt time.Duration // when the last host left; when the server was last in use
 }
 
 func TestAnyOrderOfEvents(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := &world{scene: newScene(), t: t}
 		w.policy.Restart = rapid.IntRange(0, 4).Draw(t, "restart") < 4
+		w.policy.Linger = rapid.SampledFrom([]time.Duration{0, 6 * time.Second, time.Minute}).Draw(t, "linger")
+		w.policy.Idle = rapid.SampledFrom([]time.Duration{0, 6 * time.Second, time.Minute}).Draw(t, "idle")
+		w.policy.Lazy = rapid.Bool().Draw(t, "lazy")
 		w.do("join")
 		for _, event := range rapid.SliceOfN(anyEvent, 10, 80).Draw(t, "events") {
 			w.do(event)
 		}
 		// Time alone must end it, whatever the processes do.
-		for _, event := range []string{"stop command", "wait 20s", "wait 5s", "wait 3s", "wait 1ms"} {
+		if rapid.Bool().Draw(t, "stop") {
+			w.do("stop command")
+		} else {
+			w.desert()
+		}
+		for _, event := range []string{"wait 20s", "wait 5s", "wait 3s", "wait 1ms"} {
 			w.do(event)
 		}
 		if _, armed := w.Deadline(); !w.finished || armed || w.State() != Stopped && w.State() != Failed {
 			t.Fatalf("finished is %t, armed is %t, and the state is %s", w.finished, armed, w.State())
 		}
 	})
+}
+
+// desert takes every host away, and waits out a restart and the lingering.
+func (w *world) desert() {
+	for w.attached > 0 && !w.finished {
+		w.do("leave host-died")
+	}
+	for _, event := range []string{"turn", "load", "wait 1m", "wait 20s", "wait 5s", "wait 3s", "wait 3s", "wait 1m", "load", "wait 1m"} {
+		w.do(event)
+	}
 }
 
 func (w *world) require(holds bool, fault string) {
@@ -79,11 +101,50 @@ func (w *world) do(event string) {
 		w.broken = w.broken || w.rung == "" && !w.stopped
 	case "load":
 		w.mayDeliver = w.mayDeliver && event == "load waiting"
+		if w.load.Engaged || event != "load" {
+			w.quietAt = w.clock
+		}
+	case "spawned":
+		w.quietAt = w.clock
+	case "join":
+		if w.Leaving() {
+			return // a keeper refuses it
+		}
+		w.attached++
+	case "leave":
+		if w.attached == 0 {
+			return
+		}
+		if w.attached--; w.attached == 0 && (w.policy.Linger == 0 || w.phase != running) {
+			w.stop(event)
+		}
+		w.emptyAt = w.clock
 	case "stop":
-		w.mayDeliver = event == "stop host-eof" && w.load.Unsent && (!w.stopped || w.mayDeliver)
-		w.stopped = true
+		w.stop(event)
 	}
-	w.check(w.apply(event))
+	wasResting, wasRunning := w.Resting(), w.phase == running
+	effects := w.apply(event)
+	if verb == "wait" && wasRunning && len(effects) > 0 {
+		w.timedOut()
+	}
+	if wasResting && !w.Resting() && w.phase != over {
+		w.require(event == "load waiting" || verb == "replace" || verb == "join" && !w.policy.Lazy, "it woke unasked")
+	}
+	w.require(event != "load waiting" || !w.Resting(), "a request did not wake it")
+	w.check(effects)
+}
+
+func (w *world) stop(event string) {
+	w.mayDeliver = strings.HasSuffix(event, "host-eof") && w.load.Unsent && (!w.stopped || w.mayDeliver)
+	w.stopped = true
+}
+
+// timedOut checks a stop that nothing but time caused.
+func (w *world) timedOut() {
+	idle := w.policy.Idle > 0 && !w.load.Engaged && w.clock >= w.quietAt+w.policy.Idle
+	lingered := w.attached == 0 && w.clock >= w.emptyAt+w.policy.Linger
+	w.require(w.trigger == IdleTimeout && idle || w.trigger == Linger && lingered, "a server in use was stopped")
+	w.stopped = w.attached == 0
 }
 
 func (w *world) check(effects []Effect) {

@@ -118,20 +118,37 @@ func (s *scene) apply(event string) []Effect {
 	case "swept":
 		return s.Swept(s.clock)
 	case "load":
-		return s.Traffic(s.clock, Load{Waiting: has("waiting"), Unsent: has("waiting"), InFlight: has("in-flight")})
+		load := Load{Waiting: has("waiting"), Unsent: has("waiting"), InFlight: has("in-flight"), Work: s.load.Work}
+		if load.Engaged = load.Waiting || load.InFlight || has("engaged"); has("request") {
+			load.Work++
+		}
+		return s.Traffic(s.clock, load)
 	case "wait":
 		s.clock += must(time.ParseDuration(arg))
 		if at, armed := s.Deadline(); armed && at <= s.clock {
 			return s.Tick(s.clock)
 		}
+	default:
+		s.choose(verb, arg)
+	}
+	return nil
+}
+
+func (s *scene) choose(setting, arg string) {
+	switch setting {
+	case "--linger":
+		s.policy.Linger = must(time.ParseDuration(arg))
+	case "--idle":
+		s.policy.Idle = must(time.ParseDuration(arg))
+	case "--lazy":
+		s.policy.Lazy = true
 	case "no-sigterm":
 		s.policy.SkipTerm = true
 	case "--restart":
 		s.policy.Restart = arg != "never"
 	default:
-		panic("unknown event: " + verb)
+		panic("unknown event: " + setting)
 	}
-	return nil
 }
 
 func show(effect Effect) string {

@@ -50,7 +50,7 @@ const (
 	Stay    Kind = "stay"    // this host reports a failure if its child exits on a signal
 	Exit    Kind = "exit"    // the last word: the front exits with Code
 	Matched Kind = "matched" // a shared process suits this host
-	PassOn  Kind = "pass-on" // it does not: take the input from Offset on to a new keeper
+	PassOn  Kind = "pass-on" // it does not: take the Unserved lines, and all after the one at Offset, to a new keeper
 	Refused Kind = "refused"
 )
 
@@ -65,6 +65,8 @@ type Message struct {
 	Record *store.Record `json:"record,omitempty"`
 	Code   int           `json:"code,omitempty"`
 	Offset int64         `json:"offset,omitempty"`
+	// Unserved, like Offset, says where lines begin in the host's input.
+	Unserved []int64 `json:"unserved,omitempty"`
 	// Profile has a digest of each thing that hosts must agree on, in a shared
 	// keeper's answer to a command.
 	Profile map[string]string `json:"profile,omitempty"`

@@ -8,10 +8,11 @@ import (
 
 // ask is a request from the server to a host, such as an elicitation.
 type ask struct {
-	host   *host
-	id     wire.Value // as the server spelled it
-	hostID wire.Value // as the host knows it
-	token  wire.Key
+	host    *host
+	id      wire.Value // as the server spelled it
+	hostID  wire.Value // as the host knows it
+	token   wire.Key
+	engages bool // a rest would cut it off
 	// then receives the answer to our own request, which has no id.
 	then func(answer *wire.Message)
 }
@@ -31,7 +32,7 @@ func (r *Relay) askHost(m *wire.Message, batch *wire.Packet) {
 		r.toServer(wire.NewError(m.ID, wire.InvalidRequest, why), batch)
 		return
 	}
-	a := &ask{host: h, id: m.ID.Clone(), token: m.Token().Key()}
+	a := &ask{host: h, id: m.ID.Clone(), token: m.Token().Key(), engages: m.Method != wire.Ping}
 	// Each process counts from the start again, and an answer that was meant
 	// for its predecessor must not pass for its own.
 	if a.hostID = a.id; r.processes > 1 || r.options.Shared {
@@ -70,7 +71,7 @@ func (r *Relay) answerAsk(h *host, m *wire.Message, batch *wire.Packet) {
 		return
 	}
 	if m.Task != nil && r.options.Shared {
-		r.hostTasks.set(m.Task.Text(), h)
+		r.claimHostTask(h, m.Task.Text())
 	}
 	r.toServer(m.Raw.Replace(translate(m.ID, a.id)), batch)
 }

@@ -43,11 +43,13 @@ type (
 	Matched struct{ Host HostID }
 
 	// PassOn says that a host has left the relay, and needs a process of its own
-	// for all that it has sent from Offset on. Why reads like "its era differs".
+	// for its Unserved lines and all after the Last that was read. Lines go by
+	// their offsets in its input. Why reads like "its era differs".
 	PassOn struct {
-		Host   HostID
-		Offset int64
-		Why    string
+		Host     HostID
+		Unserved []int64
+		Last     int64
+		Why      string
 	}
 
 	// Remember says that the memory has changed.

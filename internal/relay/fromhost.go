@@ -11,8 +11,10 @@ import (
 func (r *Relay) FromHost(now time.Duration, id HostID, line wire.Line) []Effect {
 	r.now = now
 	h := r.hosts[id]
-	switch {
-	case h == nil:
+	if h == nil {
+		return r.done()
+	}
+	switch h.lastLine = line.Offset; {
 	case line.Fault == wire.Oversize:
 		r.drop(nil, "a line from the host over --max-message")
 		batch := batchOf(line.Packet)
@@ -29,7 +31,7 @@ func (r *Relay) FromHost(now time.Duration, id HostID, line wire.Line) []Effect 
 	default:
 		batch := batchOf(line.Packet)
 		for i := range line.Messages {
-			r.messageFromHost(h, &line.Messages[i], batch, line.Offset)
+			r.messageFromHost(h, &line.Messages[i], batch)
 		}
 	}
 	return r.done()
@@ -50,7 +52,7 @@ func (r *Relay) refuseBatch(h *host, packet wire.Packet) {
 	}
 }
 
-func (r *Relay) messageFromHost(h *host, m *wire.Message, batch *wire.Packet, offset int64) {
+func (r *Relay) messageFromHost(h *host, m *wire.Message, batch *wire.Packet) {
 	r.flush() // what can go now keeps its place ahead of this
 	switch {
 	case m.Kind == wire.Invalid:
@@ -64,7 +66,7 @@ func (r *Relay) messageFromHost(h *host, m *wire.Message, batch *wire.Packet, of
 	case r.options.Shared && !h.matched:
 		r.identify(h, m)
 		r.unmatched = true
-		r.hold(h, m, offset)
+		r.hold(h, m)
 	default:
 		r.identify(h, m)
 		r.admit(h, m, batch)

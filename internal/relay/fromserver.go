@@ -19,15 +19,19 @@ func (r *Relay) FromServer(now time.Duration, line wire.Line) []Effect {
 	case line.Glued && r.isEcho(&line.Messages[0]):
 		r.effects = append(r.effects, Noise{line.Raw})
 	default:
-		batch := batchOf(line.Packet)
-		if r.options.Shared {
-			batch = nil // its members may be for different hosts, and none sent a batch
-		}
+		batch := r.serverBatch(line)
 		for i := range line.Messages {
 			r.messageFromServer(&line.Messages[i], batch)
 		}
 	}
 	return r.done()
+}
+
+func (r *Relay) serverBatch(line wire.Line) *wire.Packet {
+	if r.options.Shared {
+		return nil // its members may be for different hosts, and none sent a batch
+	}
+	return batchOf(line.Packet)
 }
 
 // isEcho recognises a server that logs its input, as in "received: {...}".
@@ -73,7 +77,7 @@ func meantAsProtocol(line wire.Line) bool {
 }
 
 func (r *Relay) spoilAll(line wire.Line, code wire.Code, text string) {
-	batch := batchOf(line.Packet)
+	batch := r.serverBatch(line)
 	for i := range line.Messages {
 		r.spoil(&line.Messages[i], batch, code, text)
 	}
@@ -107,6 +111,9 @@ func (r *Relay) answerFromServer(m *wire.Message, batch *wire.Packet) {
 	case !req.awaited():
 		r.drop(m.Raw, "a late answer to the cancelled "+req.String())
 		s.suspect = s.suspect || req.cancelSent && r.session.hello != nil
+		r.claimTask(req, m)
+	case r.options.Shared && req.item != nil && r.namesAnothersTask(req.host, &req.item.message): // a new process gave the name to another's
+		r.fail(req, wire.InvalidParams, noSuchTask)
 	case req.listening() && req.item != nil && s.held && s.closed: // it ends because we stop the process, and the next takes it up
 		r.requeue(req)
 	default:

@@ -61,15 +61,17 @@ func (r *Relay) standIn(req *request) wire.Value {
 	asleep := r.resting && r.options.Memory != nil && !r.othersWaiting(req)
 	switch {
 	case !r.options.Rests || r.Ready():
-	case m.Method == wire.Ping && !m.IsStateless() && (s.hello != nil || r.resting):
+	case m.Method == wire.Ping && (s.open || r.resting) && m.IsStateless():
+		return wire.NewResult(req.id, wire.Field("resultType", wire.String("complete")))
+	case m.Method == wire.Ping && (s.open || r.resting):
 		return wire.NewResult(req.id, wire.Object())
 	case m.Method == wire.Discover && s.open && s.probed != nil && s.probe == signature(m): // the stateless era's ping
 		return withID(s.probed, req.id)
+	case m.Method == wire.Listen && r.resting && !r.othersWaiting(req):
+		r.acknowledgeAsleep(req)
 	case !asleep, m.Method == wire.Initialize && s.hello != nil:
 	case m.Method == wire.SetLevel && s.welcome.Get("capabilities", "logging") != nil:
 		return wire.NewResult(req.id, wire.Object())
-	case m.Method == wire.Listen:
-		r.acknowledgeAsleep(req)
 	default:
 		if answer := r.options.Memory[r.question(m)]; answer != nil {
 			return withID(answer, req.id)
@@ -127,11 +129,11 @@ func (r *Relay) answerLocally(req *request) {
 
 // Engaged reports whether stopping the process would cost a host anything.
 func (r *Relay) Engaged() bool {
-	if r.server != nil && len(r.server.asks) > 0 || r.Waiting() {
+	if r.findAsk(func(a *ask) bool { return a.engages }) != nil || r.Waiting() {
 		return true
 	}
 	for e := r.open.Front(); e != nil; e = e.Next() {
-		if req := e.Value.(*request); req.isWork() || req.method == wire.Initialize || req.listen.engaged {
+		if req := e.Value.(*request); req.isWork() || req.method == wire.Initialize || r.isProbe(req) || req.listen.engaged {
 			return true
 		}
 	}

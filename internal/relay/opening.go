@@ -47,15 +47,15 @@ func difference(a, b string) string {
 	case partsA[1] != partsB[1]:
 		return "protocol version"
 	}
-	return "capabilities"
+	return "set of capabilities"
 }
 
-func (r *Relay) hold(h *host, m *wire.Message, offset int64) {
+func (r *Relay) hold(h *host, m *wire.Message) {
 	size := len(m.Raw)
 	for _, earlier := range h.held {
 		size += len(earlier.Raw)
 	}
-	if h.held = append(h.held, held{Message: *m, offset: offset}); len(h.held) > maxHeld || size > r.options.Backlog() {
+	if h.held = append(h.held, held{Message: *m, offset: h.lastLine}); len(h.held) > maxHeld || size > r.options.Backlog() {
 		r.passOn(h, "it sent too much ahead of its opening")
 	}
 }
@@ -111,12 +111,15 @@ func (r *Relay) takeHello(h *host, m *held) bool {
 	case s.hello != nil:
 		r.toHost(h, wire.NewResult(m.ID, s.welcome), nil)
 		r.setMatched(h)
-	case s.pinned():
+		if probe := r.opening(wire.Discover); probe != nil {
+			r.lapse(probe)
+		}
+	case s.pinned(), m.refusal != nil && len(h.probes) == 0 && r.opening(wire.Discover) != nil: // another's probe may be the reason
 		return r.passOn(h, "its protocol era differs")
 	case m.refusal != nil:
 		r.toHost(h, withID(m.refusal, m.ID), nil)
 	default:
-		r.admit(r.opener, &m.Message, nil)
+		r.makeOpening(m)
 		return r.takeHeld(h, m) // it may have been answered on the spot
 	}
 	return true
@@ -135,7 +138,10 @@ func (r *Relay) answerProbes(h *host) {
 	for s := &r.session; len(h.probes) > 0; h.probes = h.probes[1:] {
 		m := &h.probes[0]
 		if s.probed == nil && m.refusal == nil && r.opening(wire.Discover) == nil {
-			r.admit(r.opener, &m.Message, nil)
+			if h.matched && s.hello != nil { // it fell back, and a new process must not see the probe
+				continue
+			}
+			r.makeOpening(m)
 		}
 		switch wanted := signature(&m.Message); {
 		case m.refusal != nil:
@@ -144,6 +150,8 @@ func (r *Relay) answerProbes(h *host) {
 			return
 		case wanted == s.probe || isPlainRefusal(s.probed):
 			r.toHost(h, withID(s.probed, m.ID), nil)
+		case h.matched || len(h.requests) > 0: // it went on without the answer, and the process suits it
+			r.admit(h, &m.Message, nil)
 		default:
 			r.passOn(h, "its "+difference(s.probe, wanted)+" differs")
 			return
@@ -161,15 +169,15 @@ func withID(answer, id wire.Value) wire.Value {
 	return answer.Replace(wire.Edit{Old: answer.Get("id"), New: id})
 }
 
-// opening returns our own probe or handshake, while it awaits its answer.
-func (r *Relay) opening(method string) *request {
-	for _, req := range r.opener.requests {
-		if req.method == method {
-			return req
-		}
-	}
-	return nil
+// makeOpening sends a host's probe or handshake as ours. Its id is its method,
+// since two hosts' ids may be equal.
+func (r *Relay) makeOpening(m *held) {
+	packet, _ := wire.Scan(withID(m.Raw, wire.String(m.Method)))
+	r.admit(r.opener, &packet.Messages[0], nil)
 }
+
+// opening returns one of those, while it awaits its answer.
+func (r *Relay) opening(method string) *request { return r.opener.requests[wire.String(method).Key()] }
 
 // opened takes the answer to one of those. A failure that is not remembered
 // goes to each host that waits with the same request.
@@ -196,11 +204,14 @@ func (r *Relay) setMatched(h *host) {
 	}
 }
 
-// passOn gives a host up to a keeper of its own, from its first message that
-// has had no answer. It always reports false, for takeHeld.
+// passOn gives a host up to a keeper of its own, with the messages that have
+// not been dealt with. It always reports false, for takeHeld.
 func (r *Relay) passOn(h *host, why string) bool {
-	waiting := slices.Concat(h.probes, h.held)
-	r.effects = append(r.effects, PassOn{h.id, waiting[0].offset, why})
+	var unserved []int64
+	for _, m := range slices.Concat(h.probes, h.held) {
+		unserved = append(unserved, m.offset)
+	}
+	r.effects = append(r.effects, PassOn{h.id, unserved, h.lastLine, why})
 	h.held, h.probes = nil, nil
 	for _, req := range r.openRequests() {
 		if req.host == h { // it did not wait for these, and this process is not the one it wants

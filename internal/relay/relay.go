@@ -52,6 +52,7 @@ type host struct {
 	// Only on a shared server:
 	matched      bool // the process suits it
 	held, probes []held
+	lastLine     int64 // its offset
 	initialized  bool
 	level        string
 	roots        hostRoots
@@ -82,7 +83,7 @@ type Relay struct {
 	timed       list.List // of *request: those that can time out, soonest first
 	refusal     string    // once set, no process will come
 
-	work      int64 // counts hosts' requests, bar pings
+	work      int64 // counts hosts' requests, bar pings and listens
 	sequence  int64 // counts hosts' messages
 	lastID    int64
 	processes int
@@ -120,6 +121,26 @@ func (r *Relay) Owes(id HostID) bool {
 	}
 	return len(h.held) > 0 || len(h.probes) > 0 && !h.matched ||
 		slices.ContainsFunc(r.openRequests(), func(req *request) bool { return req.host == h && req.isCall() })
+}
+
+// GiveUp fails the calls of a host that can wait no longer.
+func (r *Relay) GiveUp(now time.Duration, id HostID) []Effect {
+	const text = "no answer came within --grace of the end of the client's input. The request was given up, and its outcome is unknown."
+	r.now = now
+	if h := r.hosts[id]; h != nil {
+		for _, m := range slices.Concat(h.probes, h.held) {
+			if m.Kind == wire.Request && !h.matched {
+				r.toHost(h, wire.NewError(m.ID, wire.TimedOut, text), nil)
+			}
+		}
+		h.probes, h.held = nil, nil
+		for _, req := range r.openRequests() {
+			if req.host == h && req.isCall() {
+				r.abandon(req, wire.TimedOut, "the client has gone", text)
+			}
+		}
+	}
+	return r.done()
 }
 
 // Leave removes a host, and with it its requests.

@@ -78,7 +78,7 @@ func (r *Relay) openRequest(h *host, it *item) {
 	it.request, h.requests[req.id.Key()] = req, req
 	req.logs = r.options.Shared && m.Meta.Get(wire.LogLevelKey) != nil
 	req.listen.engaged = !req.isCall() && watchesMoreThanLists(m.Params.Get("notifications"))
-	if req.method != wire.Ping && req.method != wire.Discover {
+	if req.isWork() || req.method == wire.Initialize {
 		r.work++
 	}
 	req.inOpen = r.open.PushBack(req)

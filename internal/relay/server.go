@@ -23,6 +23,7 @@ type server struct {
 	pending   map[wire.Key]*request // by the id that it knows, cancelled ones included
 	tokens    map[wire.Key]*request // by the progress token that it knows
 	tasks     map[string]*request   // answered requests whose token lives on in a task
+	started   owners                // the tasks that it has started
 	retired   []*request            // cancelled requests and tasks, oldest first
 	asks      map[wire.Key]*ask     // its own requests, by the id that a host knows
 	roots     serverRoots
@@ -160,6 +161,7 @@ func (r *Relay) Lost(now time.Duration, loss Loss) []Effect {
 	slices.SortFunc(r.queue, func(a, b *item) int { return cmp.Compare(a.sequence, b.sequence) })
 	r.cancelAsks()
 	r.server = nil
+	r.hostTasks = owners{}
 	clear(r.tasks.live)
 	for _, req := range r.openRequests() {
 		if req.method == wire.Ping || req.method == wire.Discover { // these must not wake it again

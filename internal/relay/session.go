@@ -80,10 +80,16 @@ func (r *Relay) learn(req *request, answer *wire.Message) {
 // cancels those, and they must not count as calls or be sent again.
 func (r *Relay) lapseProbes(hello *request) {
 	for e := hello.inOpen.Prev(); e != nil; e = e.Prev() {
-		if req := e.Value.(*request); req.sent && !req.lapsed && (req.method == wire.Discover || req.method == wire.Ping) {
-			req.lapsed = true
-			r.server.calls--
+		if req := e.Value.(*request); req.method == wire.Discover || req.method == wire.Ping {
+			r.lapse(req)
 		}
+	}
+}
+
+func (r *Relay) lapse(req *request) {
+	if req.sent && !req.lapsed {
+		req.lapsed = true
+		r.server.calls--
 	}
 }
 

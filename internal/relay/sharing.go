@@ -21,8 +21,8 @@ var logLevels = []string{"debug", "info", "notice", "warning", "error", "critica
 func (r *Relay) callers(counts func(*request) bool) (hosts []*host) {
 	for _, req := range r.server.pending {
 		running := req.awaited() || !req.cancelSent || r.now-req.abandoned < abandonedFor
-		if req.host != nil && req.host != r.opener && running && counts(req) && !slices.Contains(hosts, req.host) {
-			hosts = append(hosts, req.host)
+		if req.host != nil && req.host != r.opener && running && counts(req) {
+			hosts = union(hosts, req.host)
 		}
 	}
 	return hosts
@@ -32,19 +32,13 @@ func (r *Relay) callers(counts func(*request) bool) (hosts []*host) {
 // or else why there is none.
 func (r *Relay) owner(m *wire.Message) (*host, string) {
 	var hosts []*host
-	named := r.taskOwner(m)
 	switch {
 	case !r.options.Shared:
 		hosts = r.sortedHosts()
-	case named != nil:
-		hosts = []*host{named}
+	case namedTask(m) != nil:
+		hosts = r.taskOwners(m)
 	default:
-		if hosts = r.callers((*request).isWork); len(hosts) == 0 { // it may be late work for anyone that it has served
-			hosts = r.server.customers
-		}
-		if hosts = slices.Concat(hosts, r.tasks.running(hosts)); len(hosts) == 0 {
-			hosts = r.audience()
-		}
+		hosts = r.principals()
 	}
 	switch {
 	case len(hosts) > 1:
@@ -55,10 +49,39 @@ func (r *Relay) owner(m *wire.Message) (*host, string) {
 	return hosts[0], ""
 }
 
+// principals returns the hosts that the process may be acting for.
+func (r *Relay) principals() []*host {
+	hosts := r.callers((*request).isWork)
+	if len(r.callers((*request).isErrand)) == 0 { // it may be late work for anyone that it has served
+		hosts = union(hosts, r.server.customers...)
+	}
+	for task := range r.tasks.live {
+		hosts = union(hosts, r.tasks.get(task))
+	}
+	if len(hosts) == 0 {
+		return r.audience()
+	}
+	return hosts
+}
+
+func union(hosts []*host, more ...*host) []*host {
+	for _, h := range more {
+		if h != nil && !slices.Contains(hosts, h) {
+			hosts = append(hosts, h)
+		}
+	}
+	return hosts
+}
+
+// isErrand leaves out the housekeeping that hosts do unasked, such as lists.
+func (req *request) isErrand() bool {
+	return req.isWork() && (!req.isHarmless() || req.method == "resources/read" || req.method == "prompts/get")
+}
+
 // noteCustomer keeps the first two hosts served, which is all that owner needs.
 func (s *server) noteCustomer(req *request) {
-	if req.method == wire.CallTool && len(s.customers) < 2 && !slices.Contains(s.customers, req.host) {
-		s.customers = append(s.customers, req.host)
+	if len(s.customers) < 2 && req.isErrand() {
+		s.customers = union(s.customers, req.host)
 	}
 }
 
@@ -76,7 +99,7 @@ func (r *Relay) recipients(m *wire.Message) []*host {
 	switch {
 	case !r.options.Shared:
 		return hosts
-	case r.taskOwner(m) != nil:
+	case namedTask(m) != nil:
 	case strings.HasSuffix(m.Method, "/list_changed"):
 		return hosts
 	case m.Method == wire.Updated:
@@ -119,7 +142,7 @@ func (r *Relay) intercept(req *request) wire.Value {
 	case m.Method == wire.Initialize:
 		return wire.NewError(req.id, wire.InvalidRequest, "this connection is open already.")
 	case r.namesAnothersTask(h, m):
-		return wire.NewError(req.id, wire.InvalidParams, "there is no such task.")
+		return wire.NewError(req.id, wire.InvalidParams, noSuchTask)
 	case m.Method == wire.Unsubscribe && r.othersWatch(h, uri):
 		return wire.NewResult(req.id, wire.Object())
 	case m.Method == wire.Unsubscribe:

@@ -15,29 +15,50 @@ type tasks struct {
 	live map[string]bool // not known to have ended
 }
 
-// running returns the owners of live tasks, bar those already known.
-func (t *tasks) running(known []*host) (hosts []*host) {
-	for task := range t.live {
-		if h := t.get(task); !slices.Contains(known, h) && !slices.Contains(hosts, h) {
-			hosts = append(hosts, h)
-		}
-	}
-	return hosts
-}
+const noSuchTask = "there is no such task."
 
 func relatedTask(m *wire.Message) wire.Value { return m.Meta.Get(wire.RelatedTaskKey, "taskId") }
 
-// taskOwner returns the host whose task a message from the server names.
-func (r *Relay) taskOwner(m *wire.Message) *host {
-	switch related := relatedTask(m); {
-	case m.Task != nil && m.Kind == wire.Request: // one that the host runs for the server
-		return r.hostTasks.get(m.Task.Text())
-	case m.Task != nil:
-		return r.tasks.get(m.Task.Text())
-	case related != nil:
-		return r.tasks.get(related.Text())
+// namedTask returns the task that a message from the server is about, if any.
+func namedTask(m *wire.Message) wire.Value {
+	if m.Task != nil {
+		return m.Task
 	}
-	return nil
+	return relatedTask(m)
+}
+
+// taskOwners returns the hosts whose task that can be.
+func (r *Relay) taskOwners(m *wire.Message) []*host {
+	task := namedTask(m).Text()
+	if m.Task != nil && m.Kind == wire.Request { // one that a host runs for the server
+		return union(nil, r.hostTasks.get(task))
+	}
+	if h := r.server.started.get(task); h != nil {
+		return []*host{h}
+	}
+	// It is from an earlier process, or the answer that starts it is yet to come.
+	return union(r.callers(func(req *request) bool { return req.method == wire.CallTool }), r.tasks.get(task))
+}
+
+// claimHostTask notes a task that a host runs. Hosts choose those names, and
+// one that two have chosen belongs to neither.
+func (r *Relay) claimHostTask(h *host, task string) {
+	if earlier := r.hostTasks.get(task); earlier != nil && earlier != h {
+		h = r.opener
+	}
+	r.hostTasks.set(task, h)
+}
+
+// claimTask reports whether an answer starts a task, and notes whose that is.
+func (r *Relay) claimTask(req *request, answer *wire.Message) bool {
+	if answer.Task == nil || req.method != wire.CallTool {
+		return false
+	}
+	r.server.started.set(answer.Task.Text(), req.host)
+	if forgotten := r.tasks.set(answer.Task.Text(), req.host); forgotten != "" {
+		delete(r.tasks.live, forgotten)
+	}
+	return true
 }
 
 func (r *Relay) namesAnothersTask(h *host, m *wire.Message) bool {
@@ -63,12 +84,9 @@ func (r *Relay) ownTasksOnly(req *request, answer *wire.Message) wire.Edit {
 // trackTask follows the tasks that an answer starts or ends. A task keeps its
 // request's progress token alive.
 func (r *Relay) trackTask(req *request, answer *wire.Message) {
-	if s := r.server; answer.Task != nil && req.method == wire.CallTool {
+	if s := r.server; r.claimTask(req, answer) {
 		task := answer.Task.Text()
 		r.tasks.live[task] = true
-		if forgotten := r.tasks.set(task, req.host); forgotten != "" {
-			delete(r.tasks.live, forgotten)
-		}
 		if req.wireToken != nil {
 			req.task = task
 			s.tasks[task], s.tokens[req.wireToken.Key()] = req, req

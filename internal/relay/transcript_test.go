@@ -21,9 +21,28 @@ var update = flag.Bool("update", false, "rewrite the effects in testdata")
 // "#" a comment. Any other line is an event (see play), and the indented lines
 // below it are its effects. These abbreviations hold in both.
 var (
-	expand     = strings.NewReplacer("@{", `{"jsonrpc":"2.0",`, "$SUB", `"`+wire.SubscriptionKey+`"`, "$VERSION", `"`+wire.VersionKey+`"`)
-	abbreviate = strings.NewReplacer(`{"jsonrpc":"2.0",`, "@{", `"`+wire.SubscriptionKey+`"`, "$SUB", `"`+wire.VersionKey+`"`, "$VERSION")
+	abbreviations = [][2]string{
+		{"@{", `{"jsonrpc":"2.0",`},
+		{"$HELLO", `"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{"roots":{}}}`},
+		{"$WELCOME", `"result":{"capabilities":{"tools":{"listChanged":true},"logging":{}}}`},
+		{"$PROBE", `"method":"server/discover","params":{"_meta":{"` + wire.VersionKey + `":"2026-07-28"}}`},
+		{"$OFFER", `"result":{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{"listChanged":true}}}`},
+		{"$MODERN", `"` + wire.VersionKey + `":"2026-07-28"`},
+		{"$SUB", `"` + wire.SubscriptionKey + `"`},
+		{"$VERSION", `"` + wire.VersionKey + `"`},
+		{"$LEVEL", `"` + wire.LogLevelKey + `"`},
+		{"$TASK", `"` + wire.RelatedTaskKey + `"`},
+	}
+	expand, abbreviate = replacer(0, 1), replacer(1, 0)
 )
+
+func replacer(from, to int) *strings.Replacer {
+	var pairs []string
+	for _, pair := range abbreviations {
+		pairs = append(pairs, pair[from], pair[to])
+	}
+	return strings.NewReplacer(pairs...)
+}
 
 // preludes are events that stand for several, whose effects are not shown.
 var preludes = map[string][]string{
@@ -32,6 +51,17 @@ var preludes = map[string][]string{
 		`host @{"id":0,"method":"initialize","params":{"protocolVersion":"2025-03-26"}}`,
 		`server @{"id":0,"result":{"capabilities":{"tools":{"listChanged":true}}}}`,
 		`host @{"method":"notifications/initialized"}`,
+	},
+	"share-handshake": { // between hosts 1 and 2
+		"--share", "start",
+		`host @{"id":0,$HELLO}`, `server @{"id":101,$WELCOME}`, `host @{"method":"notifications/initialized"}`,
+		"as 2", `host @{"id":0,$HELLO}`, `host @{"method":"notifications/initialized"}`, "as 1",
+	},
+	"share-stateless": {
+		"--share", "start",
+		`host @{"id":0,$PROBE}`, `server @{"id":101,$OFFER}`,
+		`host @{"id":1,"method":"tools/call","params":{"_meta":{$MODERN}}}`, `server @{"id":102,"result":{}}`,
+		"as 2", `host @{"id":1,"method":"tools/call","params":{"_meta":{$MODERN}}}`, `server @{"id":103,"result":{}}`, "as 1",
 	},
 	"answer-a-cancelled-call": {
 		`host @{"id":99,"method":"tools/call"}`,
@@ -91,12 +121,13 @@ type scene struct {
 	clock    time.Duration
 	speaker  HostID
 	pipe     bytes.Buffer
-	buffer   *bufio.Reader // large enough for wire to use, which saves making one a line
-	lastSent int64         // the size of the last line to the process
+	buffer   *bufio.Reader    // large enough for wire to use, which saves making one a line
+	lastSent int64            // the size of the last line to the process
+	lines    map[HostID]int64 // a host's lines so far, which stand for offsets
 }
 
 func newScene() *scene {
-	s := &scene{Relay: New(Options{MaxMessage: 300}), speaker: 1}
+	s := &scene{Relay: New(Options{MaxMessage: 300}), speaker: 1, lines: map[HostID]int64{}}
 	s.buffer = bufio.NewReaderSize(&s.pipe, 64<<10)
 	s.Join(1)
 	return s
@@ -127,12 +158,16 @@ func (s *scene) play(event string) []Effect {
 func (s *scene) apply(verb, arg string) (effects []Effect) {
 	switch verb {
 	case "host":
-		return s.FromHost(s.clock, s.speaker, s.read(arg+"\n"))
+		line := s.read(arg + "\n")
+		s.lines[s.speaker]++
+		line.Offset = s.lines[s.speaker]
+		return s.FromHost(s.clock, s.speaker, line)
 	case "server":
 		return s.hear(arg + "\n")
 	case "server-unfinished":
 		return s.hear(arg)
 	case "start":
+		s.SetResting(false)
 		return s.Started(s.clock)
 	case "crash":
 		return s.crash(arg)
@@ -157,6 +192,37 @@ func (s *scene) apply(verb, arg string) (effects []Effect) {
 		s.StdinClosed()
 	case "congest":
 		s.SetCongested(true)
+	default:
+		return s.applyOptional(verb, arg)
+	}
+	return nil
+}
+
+// applyOptional plays the flags, and the events that come only with them.
+func (s *scene) applyOptional(verb, arg string) (effects []Effect) {
+	switch verb {
+	case "eof":
+		return append(s.Mute(s.clock, s.speaker), report(fmt.Sprint("owed=", s.Owes(s.speaker))))
+	case "give-up":
+		return s.GiveUp(s.clock, s.speaker)
+	case "use":
+		return []Effect{report(fmt.Sprintf("engaged=%t work=%d waiting=%t", s.Engaged(), s.Work(), s.Waiting()))}
+	case "rest":
+		s.Hold()
+		s.StdinClosed()
+		defer s.SetResting(true)
+		return s.Lost(s.clock, Loss{Blameless: true})
+	case "new-keeper": // with this one's options and memory
+		options := s.options
+		*s = *newScene()
+		s.options, s.lastID, s.buffer = options, 100, bufio.NewReaderSize(&s.pipe, 64<<10)
+		s.SetResting(true)
+	case "--share":
+		s.options.Shared, s.lastID = true, 100 // short ids
+	case "--idle":
+		s.options.Rests, s.lastID = true, 100
+	case "--lazy":
+		s.options.Rests, s.options.Memory, s.lastID = true, Memory{}, 100
 	case "--cancel":
 		s.options.HideCancels = arg == "hide"
 	case "--call-timeout":
@@ -203,6 +269,8 @@ func show(effect Effect) string {
 		return fmt.Sprintf("noise: %s", strings.TrimSpace(string(e.Text)))
 	case Note:
 		return fmt.Sprintf("%s: %s", e.Kind, e.Text)
+	case Remember:
+		return fmt.Sprintf("remember %q", sortedKeys(e.Memory))
 	case report:
 		return string(e)
 	}

@@ -175,6 +175,9 @@ func (s *server) answer(m *message) string {
 	case "tools/call":
 		return s.call(m)
 	case "tools/list":
+		if exists(s.noToolsIf) {
+			return m.list(`"tools":[]`)
+		}
 		return m.list(`"tools":` + toolList())
 	case "resources/list":
 		return m.list(`"resources":[]`)
