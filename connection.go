@@ -107,6 +107,8 @@ func (c *connection) finish(response *jsonrpc.Response) {
 		call.result.Put(response.Result)
 	case wire.Code(failure.Code) == wire.ServerGone:
 		response.Error = &ServerError{c.spec.Name, c.endingSince(call.sent), marked{unsigned(failure), ErrOutcomeUnknown}}
+	case wire.Code(failure.Code) == wire.TimedOut && strings.Contains(failure.Message, "outcome is unknown"): // else it was never sent
+		response.Error = marked{failure, ErrOutcomeUnknown}
 	case wire.Code(failure.Code) == wire.NoServer:
 		response.Error = &ServerError{c.spec.Name, c.endingSince(call.sent), unsigned(failure)}
 	}

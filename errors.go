@@ -7,15 +7,17 @@ import (
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/remote"
 )
 
 // Errors to test for with [errors.Is].
 var (
-	// ErrOutcomeUnknown marks a request that reached a server which then ended,
-	// or whose connection was lost. It may have had its effect, and was not repeated.
-	ErrOutcomeUnknown = errors.New("the outcome of the request is unknown")
+	// ErrOutcomeUnknown marks a request that reached a server and got no answer,
+	// as after a crash, a lost connection or --call-timeout. It may have had its
+	// effect, and was not repeated.
+	ErrOutcomeUnknown = remote.ErrOutcomeUnknown
 	// ErrUnauthorized marks a remote server's 401 or 403, which is not retried.
-	ErrUnauthorized = errors.New("the server refused the credentials")
+	ErrUnauthorized = remote.ErrUnauthorized
 	// ErrNotApproved is why a Host fails a server whose Project field is set.
 	ErrNotApproved = errors.New("it comes from a project's file; ask the user, and then clear its Project field")
 	// ErrUnknownServer marks a name that a Host was not given.

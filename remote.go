@@ -42,7 +42,7 @@ func (r *run) liveRemote(ctx context.Context) {
 			return
 		// A server that has worked may answer anything while it restarts.
 		case errors.Is(err, remote.ErrUnauthorized), connections == 0 && !errors.Is(err, remote.ErrTransient):
-			r.fail(r.remoteError(err))
+			r.fail(err)
 			return
 		case retries == len(lifecycle.Backoff):
 			r.fail(r.remoteError(fmt.Errorf("gave up after %d more attempts: %w", retries, err)))
@@ -86,15 +86,7 @@ func (s *server) prepareRemote() (err error) {
 	return err
 }
 
-func (s *server) remoteError(err error) error {
-	if errors.Is(err, remote.ErrOutcomeUnknown) {
-		err = marked{err, ErrOutcomeUnknown}
-	}
-	if errors.Is(err, remote.ErrUnauthorized) {
-		err = marked{err, ErrUnauthorized}
-	}
-	return &ServerError{Server: s.config.Name, Err: err}
-}
+func (s *server) remoteError(err error) error { return &ServerError{Server: s.config.Name, Err: err} }
 
 // remoteOwner is a server as a [remote.Owner].
 type remoteOwner struct{ *server }

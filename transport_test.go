@@ -218,3 +218,16 @@ func TestAnEndedContextStartsNothing(t *testing.T) {
 		t.Errorf("it started a server: %v", err)
 	}
 }
+
+func TestACallThatTimesOutHasAnUnknownOutcome(t *testing.T) {
+	server := sandbox(t).Server()
+	transport := &mcptend.Transport{Command: exec.Command(server.Argv[0], server.Argv[1:]...), Flags: []string{"--call-timeout=100ms"}}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(patient(t), transport, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	if _, err := session.CallTool(patient(t), tool("wait", args{})); !errors.Is(err, mcptend.ErrOutcomeUnknown) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -20,7 +20,7 @@ import (
 // What an error can match.
 var (
 	ErrOutcomeUnknown = errors.New("the outcome is unknown")
-	ErrUnauthorized   = errors.New("unauthorized")
+	ErrUnauthorized   = errors.New("the server refused the credentials")
 	ErrSessionLost    = errors.New("the server no longer knows the session")
 	ErrTransient      = errors.New("a later attempt may work")
 
