@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 
@@ -90,7 +91,7 @@ func printListed(out ui.Output, c catalog, servers []listed) error {
 			file += " (" + c.short(server.Project) + ")"
 		}
 		name := ui.Truncate(redact.Line(server.Name), maxName)
-		rows = append(rows, []string{name, string(server.Transport), server.status(), server.Host, file})
+		rows = append(rows, []string{name, string(server.Transport), server.status(), cmp.Or(server.Host, "-"), file})
 		for _, weaker := range server.Shadows {
 			notes = append(notes, fmt.Sprintf("%s in %s overrides the one in %s", server.Name, file, c.short(weaker)))
 		}

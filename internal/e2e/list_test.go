@@ -52,3 +52,13 @@ func TestListWithNothingToShow(t *testing.T) {
 		}
 	}
 }
+
+func TestListLeavesNoColumnEmpty(t *testing.T) {
+	s := testkit.New(t)
+	if err := os.WriteFile(s.Path("c.json"), []byte(`{"mcpServers": {"a": {"command": "x"}}}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := s.Run("list", "--config", "c.json"); !strings.Contains(got.Stdout, "bare    -     c.json\n") {
+		t.Errorf("got %+v", got)
+	}
+}
