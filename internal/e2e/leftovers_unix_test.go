@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"syscall"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/rudehost"
 	"github.com/mcptend/mcptend/internal/sample"
+	"github.com/mcptend/mcptend/internal/store"
 	"github.com/mcptend/mcptend/internal/testkit"
 )
 
@@ -43,6 +45,29 @@ func TestNextRunSweepsAfterFrontAndKeeperWereKilled(t *testing.T) {
 	r.Eventually("the sweep", func() bool { return len(r.server.Journal.Living()) == 0 })
 	equal(t, "ending", r.AwaitEnding(1).Kind, lifecycle.Lost)
 	next.HangUp()
+}
+
+func TestKeeperKilledAtItsFirstOrLastStepLeavesNoSocket(t *testing.T) {
+	t.Parallel()
+	each(t, map[string]bool{"before its first record": false, "after its last": true}, func(t *testing.T, ended bool) {
+		r := connect(t, "", "")
+		state := store.Store(r.State)
+		record := state.All()[0]
+		r.host.HangUp()
+		r.AwaitEmpty()
+		// No test can time such a kill, so put back what it leaves.
+		left := []string{filepath.Join(state.Sockets(), record.ID), filepath.Join(r.State, "live", record.Key+"."+record.ID)}
+		for _, path := range left {
+			equal(t, "making "+path, os.WriteFile(path, nil, 0o600), nil)
+		}
+		if !ended {
+			equal(t, "removing the record", os.Remove(filepath.Join(r.State, "servers", record.ID, "record.json")), nil)
+		}
+		r.Run("ps")
+		for _, path := range left {
+			r.Eventually(path+" to go", func() bool { _, err := os.Stat(path); return err != nil })
+		}
+	})
 }
 
 func TestTerminatedKeeperStopsItsServerInOrder(t *testing.T) {

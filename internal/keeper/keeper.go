@@ -59,21 +59,24 @@ func start(spec Spec, reaper *proc.Reaper, trimmer *trimmer) (*Keeper, error) {
 	rand.Read(random[:])
 	marker := hex.EncodeToString(random[:])
 	id := marker[:store.IDLength]
-	var err error
-	if k.listener, err = link.Listen(k.store.Sockets(), id); err != nil {
-		return nil, err
-	}
 	k.clock = newClock(func() { k.do(k.tick) })
 	k.diary.record = store.Record{
 		Format: store.Format, ID: id, Name: spec.Name, Key: spec.key(), Command: redact.Args(convert[string](spec.Args)),
 		Dir: string(spec.Dir), Grace: spec.Grace, TermGrace: spec.TermGrace,
-		Keeper: proc.Self(), Address: k.listener.Address, Began: time.Now(), State: lifecycle.Pending,
+		Keeper: proc.Self(), Began: time.Now(), State: lifecycle.Pending,
 		Tree: proc.Ref{Scope: proc.Scope(), Marker: marker, MainOnly: spec.KillMain},
 	}
 	if k.diary.record.Unshared = spec.Unshared; spec.Share {
 		k.diary.record.Share = spec.ShareKey()
 	}
 	k.openJournal()
+	var err error
+	if k.listener, err = link.Listen(k.store.Sockets(), id); err != nil {
+		k.diary.journal.Close()
+		return nil, err
+	}
+	k.diary.record.Address = k.listener.Address
+	k.checkStore(k.diary.journal.Save(&k.diary.record))
 	k.first = k.diary.record
 	k.listener.Serve(link.Handler{Host: k.attach, Command: k.command})
 	k.work.Go(k.keepHouse)

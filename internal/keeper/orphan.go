@@ -25,6 +25,7 @@ func (k *Keeper) keepHouse() {
 // sweepOrphans finishes the job of each keeper that was killed with its front.
 // It lends the spec, if there is one, to those that ran the same command.
 func sweepOrphans(state store.Store, spec *Spec) {
+	state.ClearStillborn()
 	var sweeps sync.WaitGroup
 	for _, orphan := range state.Orphans() {
 		sweeps.Go(func() {

@@ -109,6 +109,7 @@ func names(servers []Server) string {
 // SweepOrphans finishes the job of killed keepers, in a detached process so
 // that the caller need not wait out their grace.
 func SweepOrphans(state store.Store, program string) {
+	state.ClearStillborn()
 	if len(state.Orphans()) > 0 {
 		if done, err := keeper.LaunchSweep(program, state, nil, nil); err == nil {
 			done.Close()

@@ -25,6 +25,7 @@ const (
 // the record is tended. A nil Journal discards everything.
 type Journal struct {
 	folder  string
+	socket  string
 	lock    *flock.Flock
 	maxSize int64
 
@@ -33,26 +34,32 @@ type Journal struct {
 	pending bytes.Buffer
 }
 
-// Begin makes the first entry for a new keeper.
+// Begin takes a new keeper's lock. That comes before its socket and its first
+// Save, so that whatever a kill leaves can be found by the lock.
 func (s Store) Begin(r *Record, logSize int64) (*Journal, error) {
 	for _, name := range []string{liveFolder, serversFolder} {
 		if _, err := s.Folder(name); err != nil {
 			return nil, err
 		}
 	}
-	j := &Journal{folder: s.path(serversFolder, r.ID), lock: flock.New(s.lockPath(r)), maxSize: logSize}
+	j := s.journal(r, flock.New(s.lockPath(r)), logSize)
 	err := j.lock.Lock()
+	for err == nil && isMissing(j.lock.Path()) { // ClearStillborn took it before we did
+		j.lock.Close()
+		err = j.lock.Lock()
+	}
 	if err == nil {
 		err = os.MkdirAll(j.folder, privateFolder)
 	}
-	if err == nil {
-		err = j.Save(r)
-	}
 	if err != nil {
-		j.Close()
+		j.unlock()
 		return nil, err
 	}
 	return j, nil
+}
+
+func (s Store) journal(r *Record, lock *flock.Flock, logSize int64) *Journal {
+	return &Journal{folder: s.path(serversFolder, r.ID), socket: s.path(socketsFolder, r.ID), lock: lock, maxSize: logSize}
 }
 
 // Claim takes over from a keeper that was killed, and returns the record as
@@ -66,7 +73,7 @@ func (s Store) Claim(r *Record) (*Journal, Record) {
 			break
 		}
 		if locked {
-			j := &Journal{folder: s.path(serversFolder, r.ID), lock: lock, maxSize: TraceLogSize}
+			j := s.journal(r, lock, TraceLogSize)
 			if last, err := s.Read(r.ID); err == nil && !last.Over() {
 				return j, last
 			}
@@ -186,6 +193,11 @@ func (j *Journal) Close() {
 	if j.log != nil {
 		j.log.Close()
 	}
+	os.Remove(j.socket) // nothing would lead to it once the lock has gone
+	j.unlock()
+}
+
+func (j *Journal) unlock() {
 	j.lock.Close()
 	os.Remove(j.lock.Path())
 }

@@ -1,11 +1,14 @@
 package store
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // What is kept of ended servers. The oldest go first.
@@ -27,7 +30,7 @@ func (s Store) Prune(now time.Time) {
 	_ = os.WriteFile(s.path(pruneStamp), nil, privateFile) // at worst we prune again
 
 	ended := s.names(serversFolder) // first: a keeper that begins meanwhile locks before it makes its folder
-	live := s.liveIDs(now)
+	live := s.liveIDs()
 	var folders []usage
 	for _, id := range ended {
 		if !live[id] && isID(id) {
@@ -48,20 +51,46 @@ func (s Store) Prune(now time.Time) {
 	}
 }
 
-// liveIDs also clears away the locks of keepers that were killed before they
-// had a record.
-func (s Store) liveIDs(now time.Time) map[string]bool {
+func (s Store) liveIDs() map[string]bool {
 	live := map[string]bool{}
 	for _, name := range s.names(liveFolder) {
 		_, id, _ := strings.Cut(name, ".")
-		path := s.path(liveFolder, name)
-		if _, err := os.Stat(s.path(serversFolder, id, recordFile)); err != nil && olderThan(path, pruneEvery, now) && !isLocked(path) {
-			os.Remove(path)
-		} else {
-			live[id] = true
-		}
+		live[id] = true
 	}
 	return live
+}
+
+// ClearStillborn removes what is left of keepers that were killed before they
+// had a record, and so before they had a server.
+func (s Store) ClearStillborn() {
+	for _, name := range s.names(liveFolder) {
+		_, id, _ := strings.Cut(name, ".")
+		record := s.path(serversFolder, id, recordFile)
+		if !isID(id) || !isMissing(record) {
+			continue
+		}
+		lock, kept := existingLock(s.path(liveFolder, name)), false
+		if locked, _ := lock.TryLock(); locked && isCurrent(lock) && isMissing(record) {
+			os.Remove(s.path(socketsFolder, id))
+			os.RemoveAll(s.path(serversFolder, id))
+			kept = os.Remove(lock.Path()) != nil // while we hold it, for a keeper that is about to
+		}
+		if lock.Close(); kept { // Windows removes no open file, and so not such a keeper's
+			os.Remove(lock.Path())
+		}
+	}
+}
+
+// isCurrent reports whether a held lock's file has not been removed or replaced.
+func isCurrent(lock *flock.Flock) bool {
+	held, err := lock.Stat()
+	named, noName := os.Stat(lock.Path())
+	return err == nil && noName == nil && os.SameFile(held, named)
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // IDLength is the number of hex digits in a record's id.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -16,9 +17,8 @@ func begin(t *testing.T, s Store, n int, logSize int64) (*Journal, *Record) {
 	t.Helper()
 	record := &Record{Format: Format, ID: fmt.Sprintf("%08x", n), Key: "key", State: lifecycle.Connected}
 	journal, err := s.Begin(record, logSize)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
+	must(t, journal.Save(record))
 	t.Cleanup(journal.Close)
 	return journal, record
 }
@@ -47,6 +47,19 @@ func TestOnlyAKilledKeepersRecordCanBeClaimedAndOnlyOnce(t *testing.T) {
 	claimed.Close()
 	if again, _ := s.Claim(record); again != nil || len(s.Unfinished("key")) != 0 {
 		t.Error("a closed record came back")
+	}
+}
+
+func TestALockIsNeverClearedUnderANewKeeper(t *testing.T) {
+	s := Store(t.TempDir())
+	for n := range 300 {
+		var clearing sync.WaitGroup
+		clearing.Go(func() { s.ClearStillborn(); s.ClearStillborn(); s.ClearStillborn() })
+		journal, record := begin(t, s, n, LogSize)
+		if clearing.Wait(); !s.Tended(record) {
+			t.Fatalf("keeper %d lost its lock", n)
+		}
+		journal.Close()
 	}
 }
 
