@@ -2,10 +2,13 @@ package link
 
 import (
 	"crypto/rand"
+	"errors"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -39,6 +42,25 @@ func TestHostsStreamsArriveWhateverTheFolder(t *testing.T) {
 			t.Errorf("in %q: got %q from %+v, %v", folder, got, keeper.Info, err)
 		}
 		keeper.Close()
+	}
+}
+
+func TestAHostThatNeverFinishesAttachingIsLetGo(t *testing.T) {
+	listener, err := Listen("", rand.Text()[:8])
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	listener.patience = time.Millisecond
+	listener.Serve(Handler{})
+	conn, err := Dial(listener.Address, Message{Kind: Attach, Ticket: "only", Host: &store.Host{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(time.Minute))
+	if got, err := conn.Receive(); err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Errorf("got %+v, %v; want the connection closed", got, err)
 	}
 }
 

@@ -27,16 +27,26 @@ type Listener struct {
 	Address string
 
 	acceptor acceptor
+	patience time.Duration // with a partial host
 	work     sync.WaitGroup
 
 	mu      sync.Mutex
 	closed  bool
-	unheard map[*Conn]bool   // have not sent their opening
-	partial map[string]*Host // by ticket
+	unheard map[*Conn]bool      // have not sent their opening
+	partial map[string]*partial // by ticket
 }
 
-// maxPartial bounds what fronts that died while attaching can leave behind.
-const maxPartial = 256
+// partial is a host that has made only some of its connections.
+type partial struct {
+	Host
+	expiry *time.Timer
+}
+
+// These bound what fronts that died while attaching can leave behind, and for how long.
+const (
+	maxPartial      = 256
+	partialPatience = 30 * time.Second
+)
 
 // Listen opens an address for the keeper with this id: in folder if that can
 // hold it, and otherwise somewhere else that only the owner can use.
@@ -45,7 +55,7 @@ func Listen(folder, id string) (*Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening a connection for the keeper: %w", err)
 	}
-	return &Listener{Address: address, acceptor: acceptor, unheard: map[*Conn]bool{}, partial: map[string]*Host{}}, nil
+	return &Listener{Address: address, acceptor: acceptor, unheard: map[*Conn]bool{}, partial: map[string]*partial{}, patience: partialPatience}, nil
 }
 
 // Serve accepts callers in the background until Close.
@@ -103,7 +113,7 @@ func (l *Listener) assemble(conn *Conn, opening Message) *Host {
 	defer l.mu.Unlock()
 	host := l.partial[opening.Ticket]
 	if host == nil {
-		host = new(Host)
+		host = new(partial)
 	}
 	slot := host.slot(opening.Kind)
 	if l.closed || slot == nil || *slot != nil || opening.Host == nil {
@@ -111,21 +121,36 @@ func (l *Listener) assemble(conn *Conn, opening Message) *Host {
 		return nil
 	}
 	if *slot, host.Info = conn, *opening.Host; host.complete() {
+		host.expiry.Stop()
 		delete(l.partial, opening.Ticket)
-		return host
+		return &host.Host
 	}
-	if len(l.partial) >= maxPartial {
-		l.dropPartial()
+	if host.expiry == nil {
+		if len(l.partial) >= maxPartial {
+			l.dropPartial()
+		}
+		l.partial[opening.Ticket] = host
+		host.expiry = time.AfterFunc(l.patience, func() {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			l.drop(opening.Ticket)
+		})
 	}
-	l.partial[opening.Ticket] = host
 	return nil
 }
 
 func (l *Listener) dropPartial() {
-	for _, host := range l.partial {
-		host.Close()
+	for ticket := range l.partial {
+		l.drop(ticket)
 	}
-	clear(l.partial)
+}
+
+func (l *Listener) drop(ticket string) {
+	if host := l.partial[ticket]; host != nil {
+		host.expiry.Stop()
+		host.Close()
+		delete(l.partial, ticket)
+	}
 }
 
 // Close stops listening, and waits for the handlers that are running.
