@@ -5,6 +5,7 @@ package soak
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -127,7 +128,11 @@ func (w *world) live() {
 
 func (w *world) strike() {
 	d := w.dice.fork() // so that what is alive now cannot shift later choices
-	time.Sleep(d.moment())
+	if d.oneIn(3) {
+		w.awaitChange()
+	} else {
+		time.Sleep(d.moment())
+	}
 	switch d.IntN(12) {
 	case 0, 1, 2:
 		w.addHost()
@@ -149,17 +154,30 @@ func (w *world) strike() {
 // strikeAtStart aims at the few milliseconds in which a front, a keeper and a
 // server find each other.
 func (w *world) strikeAtStart(d dice) {
-	before := len(w.keepers.Entries())
 	w.addHost()
-	var born []sample.Entry // an intermediate and then a keeper, unless the host shares one
-	for end, n := time.Now().Add(200*time.Millisecond), 1+d.IntN(2); len(born) < n && time.Now().Before(end); {
-		time.Sleep(time.Millisecond)
-		born = w.keepers.Entries()[before:]
+	for range 1 + d.IntN(4) {
+		w.awaitChange()
 	}
-	if time.Sleep(d.moment() / 16); d.oneIn(2) {
-		w.strikeKeeper(d, born[max(0, len(born)-1):])
+	if keepers := w.keepers.Living(); d.oneIn(2) {
+		w.strikeKeeper(d, keepers[max(0, len(keepers)-1):])
 	} else {
 		w.dismiss(w.hosts[len(w.hosts)-1])
+	}
+}
+
+// awaitChange returns just as a keeper takes a step, or after a while if none
+// does. Chance alone would seldom land between two steps.
+func (w *world) awaitChange() {
+	look := func() string {
+		sockets, _ := os.ReadDir(filepath.Join(w.State, "sockets"))
+		seen := fmt.Sprint(len(sockets), len(w.keepers.Entries()))
+		for _, r := range w.state.All() {
+			seen = fmt.Sprint(seen, r.State, r.PID)
+		}
+		return seen
+	}
+	for before, end := look(), time.Now().Add(50*time.Millisecond); look() == before && time.Now().Before(end); {
+		time.Sleep(100 * time.Microsecond)
 	}
 }
 
