@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mcptend/mcptend/internal/hostfile"
 	"github.com/mcptend/mcptend/internal/hosts"
@@ -57,6 +58,12 @@ func bindWrap(undo bool, cmd *cobra.Command) *cobra.Command {
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the changes and make none")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask")
 	cmd.DisableFlagsInUseLine = true
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && !undo && runflags.IsFlag(unknown.GetSpecifiedName()) {
+			return misusef(`--%s is a flag of "mcptend run", so it goes after --`, unknown.GetSpecifiedName())
+		}
+		return cmd.Root().FlagErrorFunc()(cmd, err)
+	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := o.parse(args, cmd.ArgsLenAtDash()); err != nil {
 			return err
@@ -68,7 +75,7 @@ func bindWrap(undo bool, cmd *cobra.Command) *cobra.Command {
 
 func (o *wrapOptions) parse(args []string, dash int) error {
 	if o.Names = args; dash >= 0 && !o.Undo {
-		if _, err := runflags.Parse(args[dash:]); err != nil {
+		if err := runflags.CheckEach(args[dash:]); err != nil {
 			return misusef("after --: %w", err)
 		}
 		o.Names, o.Flags = args[:dash], runflags.Split(args[dash:])

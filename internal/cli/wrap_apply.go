@@ -30,7 +30,13 @@ func newWrapping(o *wrapOptions, c catalog) *wrapping {
 }
 
 func (w *wrapping) run() error {
-	switch plans := w.show(); {
+	all := w.planner.Plans()
+	for _, plan := range all {
+		if plan.Misuse != nil {
+			return misusef("%w", plan.Misuse)
+		}
+	}
+	switch plans := w.show(all); {
 	case len(plans) == 0:
 	case w.options.dryRun:
 		w.say("This was a dry run; it would change %s.", tally(plans))
@@ -49,9 +55,9 @@ func (w *wrapping) run() error {
 }
 
 // show prints every plan, and returns those that can change something.
-func (w *wrapping) show() (ready []*wrap.Plan) {
+func (w *wrapping) show(plans []*wrap.Plan) (ready []*wrap.Plan) {
 	settled, skipped := 0, 0
-	for _, plan := range w.planner.Plans() {
+	for _, plan := range plans {
 		settled, skipped = settled+plan.Settled, skipped+len(plan.Skips)
 		if w.planner.Show(w.out, plan, w.catalog.short); plan.Err != nil {
 			w.fail(plan, plan.Err)
@@ -61,7 +67,7 @@ func (w *wrapping) show() (ready []*wrap.Plan) {
 	}
 	switch {
 	case len(ready) > 0:
-	case w.failed:
+	case w.failed || w.options.Undo && skipped > 0:
 		w.say("Nothing was changed.")
 	case settled+skipped == 0 && len(w.options.hosts) > 0:
 		w.say("Nothing to do: no servers in the files of %s.", strings.Join(w.options.hosts, " or "))
@@ -87,21 +93,31 @@ func (w *wrapping) apply(plans []*wrap.Plan) {
 	var written []*wrap.Plan
 	backups := ""
 	for _, plan := range plans {
-		done, backup, err := w.planner.Apply(plan, store.Default(), func(fresh *wrap.Plan) bool {
+		outcome, err := w.planner.Apply(plan, store.Default(), func(fresh *wrap.Plan) bool {
 			w.planner.Show(w.out, fresh, w.catalog.short)
 			return w.confirm("The file changed meanwhile. Make these changes instead?")
 		})
 		if err != nil {
 			w.fail(plan, err)
-		} else if backup != "" {
-			written, backups = append(written, done), filepath.Dir(backup)
+		}
+		if outcome == nil {
+			continue
+		}
+		if written = append(written, outcome.Plan); outcome.NoBackup != nil {
+			warnf("%s was changed without a backup: %v", w.catalog.short(plan.Document.Path), outcome.NoBackup)
+		} else {
+			backups = " Backups are in " + w.catalog.short(filepath.Dir(outcome.Backup))
 		}
 	}
 	if len(written) == 0 {
 		w.say("Nothing was changed.")
 		return
 	}
-	w.say("Changed %s. Backups are in %s", tally(written), w.catalog.short(backups))
+	w.sayWhatIsNext(written, backups)
+}
+
+func (w *wrapping) sayWhatIsNext(written []*wrap.Plan, backups string) {
+	w.say("Changed %s.%s", tally(written), backups)
 	w.say("Restart %s for this to take effect.", strings.Join(w.apps(written), ", "))
 	if !w.options.Undo {
 		w.say("Programs that a server starts now end with it. To let them stay:")

@@ -96,6 +96,10 @@ func TestWrapChangesNothingUnlessRightlyAsked(t *testing.T) {
 		"wrap --yes -- --grace 5":          {Code: 2, Stderr: "unit"},
 		"wrap --yes -- npx":                {Code: 2, Stderr: "not a flag"},
 		"wrap --yes -- --name b":           {Code: 2, Stderr: "one server"},
+		"wrap --yes -- --linger 1m":        {Code: 2, Stderr: `"a": --linger needs --share`},
+		"wrap --yes a --share":             {Code: 2, Stderr: "goes after --"},
+		"wrap --yes --nope":                {Code: 2, Stderr: "unknown flag"},
+		"wrap --yes -- --help":             {Code: 2, Stderr: "mcptend run --help"},
 		"unwrap":                           {Stdout: "Nothing to unwrap"},
 	} {
 		got := box.Run(strings.Fields(words)...)
@@ -104,6 +108,19 @@ func TestWrapChangesNothingUnlessRightlyAsked(t *testing.T) {
 		}
 		equal(t, "the file after "+words, configText(t, path), bareConfig)
 	}
+}
+
+func TestUnwrapWarnsOfAMissingBackupAndOfWhatItLeaves(t *testing.T) {
+	box := testkit.New(t)
+	const wrapped = `{"mcpServers": {"a": {"command": "mcptend", "args": ["run", "--name=a", "--", "x"]}}}`
+	path := putConfig(t, box, ".cursor/mcp.json", wrapped)
+	putConfig(t, box, "../work/.mcp.json", wrapped)
+	equal(t, "blocking backups", errors.Join(os.MkdirAll(box.State, 0o700), os.WriteFile(filepath.Join(box.State, "backups"), nil, 0o600)), nil)
+	result := box.Run("unwrap", "--yes")
+	equal(t, "status", result.Code, 0)
+	contains(t, "stderr", result.Stderr, "without a backup")
+	equal(t, "the file", configText(t, path), bareConfig)
+	contains(t, "stdout", box.Run("unwrap", "--yes").Stdout, "--project", "Nothing was changed")
 }
 
 func TestWrapRefusesTheBinaryOfGoRun(t *testing.T) {

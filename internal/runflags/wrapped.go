@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -13,24 +14,53 @@ import (
 	"github.com/mcptend/mcptend/internal/keeper"
 )
 
+// Signature goes before the real --name, which overrides it, where the binary's
+// file name does not say that it is mcptend. No other program's "run" has both.
+const Signature = "--name=mcptend"
+
 // Unwrap sees through "mcptend run FLAGS [--] COMMAND...". The command is a
-// suffix of argv. If argv is anything else, or its flags are wrong, Unwrap
+// suffix of argv. If argv is anything else, or its flags cannot be parsed, Unwrap
 // returns the default options and argv itself.
 func Unwrap(argv []string) (options Options, command []string, wrapped bool, err error) {
 	defaults := Options{Settings: keeper.Defaults()}
-	if len(argv) < 2 || argv[1] != "run" || !isOurs(argv[0]) {
+	if len(argv) < 2 || argv[1] != "run" || !isOurs(argv) {
 		return defaults, argv, false, nil
 	}
-	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	parsed := Bind(flags)
+	flags, parsed := quietFlags()
 	if err = flags.Parse(argv[2:]); err == nil && flags.Arg(0) == "" {
 		err = errors.New("missing the server's command")
 	}
 	if err != nil {
 		return defaults, argv, true, fmt.Errorf("mcptend run: %w", err)
 	}
-	return *parsed, argv[len(argv)-flags.NArg():], true, nil
+	if err = Check(flags, parsed); err != nil {
+		err = fmt.Errorf("mcptend run: %w", err)
+	}
+	return *parsed, argv[len(argv)-flags.NArg():], true, err
+}
+
+func quietFlags() (*pflag.FlagSet, *Options) {
+	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	return flags, Bind(flags)
+}
+
+// CheckEach is Parse for flags that will join others, and so need not pass Check alone.
+func CheckEach(words []string) error {
+	flags, _ := quietFlags()
+	err := flags.Parse(words)
+	if errors.Is(err, pflag.ErrHelp) {
+		return errors.New(`"mcptend run --help" lists the flags`)
+	} else if err == nil && flags.NArg() > 0 {
+		return fmt.Errorf("%q is not a flag of mcptend run", flags.Arg(0))
+	}
+	return err
+}
+
+// IsFlag reports whether run has a flag of this name.
+func IsFlag(name string) bool {
+	flags, _ := quietFlags()
+	return flags.Lookup(name) != nil
 }
 
 // Flag is one flag as it was written.
@@ -41,8 +71,7 @@ type Flag struct {
 
 // Split groups the words of flags that Parse accepts, up to any "--".
 func Split(words []string) (split []Flag) {
-	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
-	Bind(flags)
+	flags, _ := quietFlags()
 	for len(words) > 0 && words[0] != "--" {
 		name, _, joined := strings.Cut(strings.TrimPrefix(words[0], "--"), "=")
 		length := 1
@@ -54,17 +83,31 @@ func Split(words []string) (split []Flag) {
 	return split
 }
 
-// programName reads a path of any system, since configs travel between them.
-func programName(path string) string {
+// ProgramName reads a path of any system, since configs travel between them.
+func ProgramName(path string) string {
 	return strings.TrimSuffix(strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:]), ".exe")
 }
 
-// isOurs goes by the program and never by its arguments, since
-// "conda run --name X -- Y" has the same shape. A download's name may have a suffix.
-func isOurs(path string) bool {
-	if strings.HasPrefix(programName(path), "mcptend") {
-		return true
+// NeedsSignature reports whether a binary could not be known by its path alone.
+func NeedsSignature(path string) bool { return !strings.HasPrefix(ProgramName(path), "mcptend") }
+
+// Unsigned returns the words after "run" without any Signature.
+func Unsigned(words []string) []string {
+	if len(words) > 1 && words[0] == Signature && (words[1] == "--name" || strings.HasPrefix(words[1], "--name=")) {
+		return words[1:]
 	}
+	return words
+}
+
+// isOurs never goes by the shape alone, since "conda run --name X -- Y" has the
+// same. A name with a suffix may be a download's, or another program's.
+func isOurs(argv []string) bool {
+	path, words := argv[0], argv[2:]
+	return ProgramName(path) == "mcptend" || len(Unsigned(words)) < len(words) ||
+		!NeedsSignature(path) && slices.Contains(words, "--") && strings.HasPrefix(words[0], "--") || isRunning(path)
+}
+
+func isRunning(path string) bool {
 	self, err := os.Executable()
 	if err != nil || !filepath.IsAbs(path) {
 		return false

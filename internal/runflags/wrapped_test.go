@@ -21,6 +21,9 @@ func TestUnwrap(t *testing.T) {
 		{`C:\Tools\MCPTEND.EXE`, "run --grace=1s x --wait", "x --wait"},
 		{self, "run --grace 1s x", "x"},
 		{"/gone/mcptend-linux-amd64", "run --name=a --grace 1s -- x", "x"},
+		{"/gone/mt", "run --name=mcptend --name a --grace 1s -- x", "x"},
+		{"/gone/conda", "run --name=mcptend -- python", ""},
+		{"mcptend-tools", "run server.js", ""},
 		{"/gone/conda", "run --name a -- python", ""},
 		{"/gone/renamed", "run --name a x -- y", ""},
 		{"/usr/bin/docker", "run --name a -- image", ""},
@@ -42,7 +45,7 @@ func TestUnwrap(t *testing.T) {
 }
 
 func TestUnwrapReportsOurOwnWrongFlags(t *testing.T) {
-	for args, want := range map[string]string{"--grace 5 -- x": "unit", "--nope -- x": "nope", "--": "missing"} {
+	for args, want := range map[string]string{"--grace 5 -- x": "unit", "--nope -- x": "nope", "--": "missing", "--linger 1s -- x": "--share"} {
 		_, _, wrapped, err := Unwrap(strings.Fields("mcptend run " + args))
 		if !wrapped || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, %v", args, wrapped, err)

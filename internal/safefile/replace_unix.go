@@ -29,7 +29,10 @@ func imitate(staged *os.File, original string) error {
 		return err
 	}
 	if (want.Uid != got.Uid || want.Gid != got.Gid) && staged.Chown(int(want.Uid), int(want.Gid)) != nil {
-		return errors.New("its owner and group cannot be kept; run this as its owner")
+		if want.Uid == got.Uid {
+			return errors.New("its group cannot be kept, since you are not in it; change that with chgrp")
+		}
+		return errors.New("its owner cannot be kept; run this as its owner")
 	}
 	copyAttributes(int(staged.Fd()), original)
 	if want.Mode == got.Mode {

@@ -1,6 +1,7 @@
 package wrap
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,28 +20,38 @@ const (
 	queuePatience = time.Minute
 )
 
-// Apply carries out a plan, and returns the one that it carried out, and where
-// the old file is kept. If the file has changed it starts over, and if that gives
-// changes that the user has not seen, it asks agree first.
-func (p *Planner) Apply(plan *Plan, state store.Store, agree func(*Plan) bool) (done *Plan, backup string, err error) {
+// Outcome is a change that was made to a file.
+type Outcome struct {
+	Plan *Plan
+	// Backup is where the old file is kept, unless NoBackup tells why it is not.
+	Backup   string
+	NoBackup error
+}
+
+// Apply carries out a plan, and returns nil if there was nothing to write. If the
+// file has changed it starts over, and if that gives changes that the user has not
+// seen, it asks agree first.
+func (p *Planner) Apply(plan *Plan, state store.Store, agree func(*Plan) bool) (*Outcome, error) {
 	for range maxAttempts {
-		if plan.Err != nil || len(plan.Changes) == 0 {
-			return plan, "", plan.Err
+		if err := cmp.Or(plan.Err, plan.Misuse); err != nil || len(plan.Changes) == 0 {
+			return nil, err
 		}
-		if backup, err = write(plan, state); !errors.Is(err, safefile.ErrChanged) {
-			return plan, backup, err
+		if outcome, err := p.write(plan, state); !errors.Is(err, safefile.ErrChanged) {
+			return outcome, err
 		}
 		document, err := hosts.Read(plan.Document.Source)
 		if err != nil {
-			return plan, "", fmt.Errorf("%w: %w", safefile.ErrChanged, err)
+			return nil, fmt.Errorf("%w: %w", safefile.ErrChanged, err)
+		} else if len(document.Entries) == 0 { // as it has halfway through a write in place
+			return nil, fmt.Errorf("%w, and it has no servers now; try again", safefile.ErrChanged)
 		}
 		fresh := p.plan(document, nil)
-		if fresh.Err == nil && !plan.includes(fresh) && !agree(fresh) {
-			return plan, "", safefile.ErrChanged
+		if fresh.Err == nil && fresh.Misuse == nil && !plan.includes(fresh) && !agree(fresh) {
+			return nil, safefile.ErrChanged
 		}
 		plan = fresh
 	}
-	return plan, "", errors.New("another program keeps changing it; quit that and try again")
+	return nil, errors.New("another program keeps changing it; quit that and try again")
 }
 
 func (p *Plan) includes(other *Plan) bool {
@@ -54,23 +65,29 @@ func (p *Plan) includes(other *Plan) bool {
 	})
 }
 
-func write(plan *Plan, state store.Store) (backup string, err error) {
-	d := plan.Document
+// write lets an unwrap go on without a backup, since the way out must always be open.
+func (p *Planner) write(plan *Plan, state store.Store) (*Outcome, error) {
+	d, backup := plan.Document, ""
 	old := d.File.Encoding.Encode(d.File.Text)
 	shelf, err := openShelf(state)
 	if err == nil {
 		defer shelf.close()
 		backup, err = shelf.keep(d.Path, old)
 	}
-	if err != nil {
-		return "", fmt.Errorf("cannot keep a backup: %w; %s chooses another folder", err, store.HomeVariable)
+	if err != nil && !p.Undo {
+		return nil, fmt.Errorf("cannot keep a backup: %w; %s chooses another folder", err, store.HomeVariable)
+	} else if noBackup := err; noBackup != nil {
+		if err := replace(d.Source, old, plan.result); err != nil {
+			return nil, err
+		}
+		return &Outcome{Plan: plan, NoBackup: noBackup}, nil
 	}
 	if err := replace(d.Source, old, plan.result); err != nil {
 		shelf.discard(backup)
-		return "", err
+		return nil, err
 	}
 	shelf.prune(backup)
-	return backup, nil
+	return &Outcome{Plan: plan, Backup: backup}, nil
 }
 
 func replace(source hosts.Source, old, fresh []byte) error {

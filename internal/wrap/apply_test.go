@@ -23,6 +23,7 @@ func TestAFileThatChangedMeanwhileIsReadAgain(t *testing.T) {
 		"done for us":    {wrapped, wrapped, false, false},
 		"entry, agreed":  {moved(bare), moved(wrapped), true, false},
 		"entry, refused": {moved(bare), moved(bare), false, true},
+		"emptied":        {"", "", true, true},
 		"broken":         {"{", "{", true, true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -30,12 +31,12 @@ func TestAFileThatChangedMeanwhileIsReadAgain(t *testing.T) {
 			planner := NewPlanner(w.Load(w.write(cursor, bare)), w.wrap())
 			plan := planner.Plans()[0]
 			w.write(cursor, c.meanwhile)
-			_, backup, err := planner.Apply(plan, w.state, func(*Plan) bool { return c.agree })
+			outcome, err := planner.Apply(plan, w.state, func(*Plan) bool { return c.agree })
 			if w.expect(cursor, c.want); errors.Is(err, safefile.ErrChanged) != c.fails {
 				t.Errorf("got %v", err)
 			}
 			if c.want != c.meanwhile {
-				w.expect(strings.TrimPrefix(backup, w.SystemRoot), c.meanwhile)
+				w.expect(strings.TrimPrefix(outcome.Backup, w.SystemRoot), c.meanwhile)
 			} else if left, _ := os.ReadDir(w.path("state/backups/v1")); len(left) > 0 {
 				t.Errorf("a needless backup: %v", left)
 			}
@@ -43,12 +44,23 @@ func TestAFileThatChangedMeanwhileIsReadAgain(t *testing.T) {
 	}
 }
 
-func TestNothingIsWrittenWithoutABackup(t *testing.T) {
+func TestNothingIsWrappedWithoutABackup(t *testing.T) {
 	w := newWorld(t)
 	planner := NewPlanner(w.Load(w.write(cursor, bare)), w.wrap())
-	_, _, err := planner.Apply(planner.Plans()[0], store.Store(w.write("a file", "")), nil)
+	_, err := planner.Apply(planner.Plans()[0], store.Store(w.write("a file", "")), nil)
 	if w.expect(cursor, bare); err == nil || !strings.Contains(err.Error(), "MCPTEND_HOME") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestUnwrapNeedsNoBackup(t *testing.T) {
+	w := newWorld(t)
+	for _, state := range []string{w.write("a file", ""), ""} {
+		planner := NewPlanner(w.Load(w.write(cursor, wrapped)), undo)
+		outcome, err := planner.Apply(planner.Plans()[0], store.Store(state), nil)
+		if w.expect(cursor, bare); err != nil || outcome.NoBackup == nil {
+			t.Errorf("got %v, %v", outcome, err)
+		}
 	}
 }
 

@@ -48,13 +48,14 @@ func otherNames(executable, invoked, searchPath string) (paths []string) {
 	if absolute, err := filepath.Abs(invoked); err == nil && filepath.Base(invoked) != invoked {
 		paths = append(paths, absolute)
 	}
-	paths = append(paths, executable)
-	// Homebrew links from a bin folder higher up; Scoop and mise beside the version.
+	// Scoop, snap and mise link beside the version; Homebrew from a bin folder higher up.
+	var higher []string
 	for folder := filepath.Dir(executable); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		parent, rest := filepath.Dir(folder), executable[len(folder):]
-		paths = append(paths, filepath.Join(parent, "current", rest), filepath.Join(parent, "latest", rest), filepath.Join(parent, "bin", name))
+		paths = append(paths, filepath.Join(parent, "current", rest), filepath.Join(parent, "latest", rest))
+		higher = append(higher, filepath.Join(parent, "bin", name))
 	}
-	return paths
+	return slices.Concat(paths, []string{executable}, higher)
 }
 
 const digits = "0123456789"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcptend/mcptend/internal/hostfile"
 	"github.com/mcptend/mcptend/internal/hosts"
+	"github.com/mcptend/mcptend/internal/runflags"
 )
 
 // Change is what happens to one entry.
@@ -23,7 +24,7 @@ func (c Change) Command() []string { return c.Entry.Argv()[len(c.Before):] }
 // addedArgs reads the one thing that the words record: "--name=X", as against
 // "--name", "X", says that the entry had no "args" of its own.
 func addedArgs(prefix []string) bool {
-	return len(prefix) > 2 && strings.HasPrefix(prefix[2], "--name=")
+	return len(prefix) > 2 && strings.HasPrefix(runflags.Unsigned(prefix[2:])[0], "--name=")
 }
 
 func quoted(words []string) []string {

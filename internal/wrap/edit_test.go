@@ -1,6 +1,7 @@
 package wrap
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 )
@@ -66,6 +67,10 @@ func TestUnwrapKeepsLaterEdits(t *testing.T) {
 		"laid out afresh":     {"\"command\": \"BIN\", \"args\": [\n \"run\",\n \"--\",\n \"x\"\n]", `"command": "x", "args": []`},
 		"by hand":             {`"command": "mcptend", "args": ["run", "--wait", "x", "--", "y"]`, `"command": "x", "args": ["--", "y"]`},
 		"a newer flag":        {`"command": "BIN", "args": ["run", "--future", "--", "x", "y"]`, `"command": "x", "args": ["y"]`},
+		"with a value":        {`"command": "BIN", "args": ["run", "--name", "--", "--future", "1", "--", "x"]`, `"command": "x", "args": []`},
+		"an idle flag":        {`"command": "BIN", "args": ["run", "--linger=1s", "x", "--", "y"]`, `"command": "x", "args": ["--", "y"]`},
+		"the server's --":     {`"command": "BIN", "args": ["run", "--grace", "5", "x", "--", "y"]`, `"command": "BIN", "args": ["run", "--grace", "5", "x", "--", "y"]`},
+		"wrapped twice":       {`"command": "BIN", "args": ["run", "--", "mcptend", "run", "--", "x", "y"]`, `"command": "x", "args": ["y"]`},
 		"disabled":            {`"disabled": true, "command": "BIN", "args": ["run", "--name=a", "--", "x"]`, `"disabled": true, "command": "x"`},
 		"args that would win": {`"args": ["y"], "command": "BIN", "args": ["run", "--name=a", "--", "x"]`, `"args": ["y"], "command": "x", "args": []`},
 	} {
@@ -92,6 +97,49 @@ func TestGivenFlagsReplaceOnlyTheirNamesakes(t *testing.T) {
 	}
 	w.run(w.Load(path), undo)
 	w.expect("c.json", `{"a":{"command":"x"}}`)
+}
+
+func TestGivenFlagsAreCheckedWithAnEntrysOwn(t *testing.T) {
+	entry := func(flags string) string {
+		return `{"a":{"command":"BIN","args":["run","--name=a",` + flags + `"--","x"]}}`
+	}
+	for _, c := range []struct{ has, given, want string }{ // want is "" for a misuse
+		{`"--share",`, "--linger=1m", `"--share","--linger=1m",`},
+		{`"--linger=1m",`, "--share", `"--linger=1m","--share",`},
+		{`"--grace=5",`, "--grace=5s", `"--grace=5s",`},
+		{``, "--linger=1m", ""},
+		{`"--share","--linger=1m",`, "--share=false", ""},
+	} {
+		w := newWorld(t)
+		planner := NewPlanner(w.Load(w.write("c.json", entry(c.has))), w.wrap(c.given))
+		_, err := planner.Apply(planner.Plans()[0], w.state, nil)
+		if w.expect("c.json", entry(cmp.Or(c.want, c.has))); (err != nil) != (c.want == "") {
+			t.Errorf("%s and %s: got %v", c.has, c.given, err)
+		}
+	}
+}
+
+func TestABinaryOfAnotherNameIsKnownAfterItHasGone(t *testing.T) {
+	for name, c := range layouts {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			file := map[bool]string{true: "c.json", false: "c.toml"}[c[0][0] == '{']
+			path, first, second := w.write(file, c[0]), Request{Binary: "/gone/mt"}, Request{Binary: "/gone/too"}
+			for _, step := range []struct {
+				requests []Request
+				want     string
+			}{
+				{[]Request{first, undo}, c[0]},
+				{[]Request{first, second, w.wrap()}, c[1]},
+				{[]Request{undo, {Binary: "/gone/mcptend"}, first, undo}, c[0]},
+			} {
+				for _, request := range step.requests {
+					w.run(w.Load(path), request)
+				}
+				w.expect(file, step.want)
+			}
+		})
+	}
 }
 
 func TestAnEditThatMeansSomethingElseIsRefused(t *testing.T) {

@@ -3,6 +3,7 @@
 package wrap
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -34,6 +35,8 @@ type Plan struct {
 	Settled int
 	// Err is why the changes cannot be made.
 	Err error
+	// Misuse is set if the given flags do not go with those of an entry.
+	Misuse error
 
 	result []byte
 }
@@ -98,6 +101,10 @@ func (p *Planner) plan(d *hosts.Document, taken map[int]bool) *Plan {
 			continue
 		}
 		switch change, err := p.decide(e, split[e.Name]); {
+		case errors.Is(err, errFlags) && barred != nil:
+			plan.Skips = append(plan.Skips, Skip{e, barred})
+		case errors.Is(err, errFlags):
+			plan.Misuse = cmp.Or(plan.Misuse, err)
 		case err != nil:
 			plan.Skips = append(plan.Skips, Skip{e, err})
 		case slices.Equal(change.Before, change.After):
@@ -140,14 +147,16 @@ func (p *Planner) barred(d *hosts.Document) error {
 	return nil
 }
 
+var errFlags = errors.New("after --")
+
 func (p *Planner) decide(e *hosts.Entry, split bool) (Change, error) {
-	before, err := prefixOf(e)
+	before, wrong := prefixOf(e, 0)
 	change := Change{Entry: e, Before: before}
 	switch {
 	case p.Undo && before != nil:
-		return change, nil
-	case p.Undo || err != nil:
-		return change, err
+		return Change{Entry: e, Before: everyPrefix(e, before)}, nil
+	case p.Undo || before == nil && wrong != nil:
+		return change, wrong
 	case e.Transport != hosts.Stdio:
 		return change, errors.New("it is remote, so there is no process to keep")
 	case e.Disabled || p.disabled[keyOf(e)]:
@@ -157,14 +166,19 @@ func (p *Planner) decide(e *hosts.Entry, split bool) (Change, error) {
 	case e.Command == "":
 		return change, errors.New("it has no command of its own")
 	}
-	if err = obstacle(p.catalog.Machine, e); err != nil && before == nil {
+	if err := obstacle(p.catalog.Machine, e); err != nil && before == nil {
 		return change, err
 	}
 	binary, err := p.binaryFor(e, before != nil)
-	if err == nil {
-		change.After, err = newPrefix(e, before, binary, p.Flags)
+	if err != nil {
+		return change, err
 	}
-	return change, err
+	if change.After, err = newPrefix(e, before, binary, p.Flags); err == nil { // which may mend a wrong flag
+		return change, nil
+	} else if wrong != nil || len(p.Flags) == 0 {
+		return change, cmp.Or(wrong, err)
+	}
+	return change, fmt.Errorf("%w, for the server %.80q: %w", errFlags, e.Name, err)
 }
 
 func (p *Planner) binaryFor(e *hosts.Entry, wrapped bool) (string, error) {

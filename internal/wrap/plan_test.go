@@ -33,6 +33,10 @@ func TestSkipsSayWhy(t *testing.T) {
 		"stray space":  {entry(`"command":"x "`), "space"},
 		"null args":    {entry(`"command":"x","args":null`), "null"},
 		"wrong flag":   {entry(`"command":"mcptend","args":["run","--nope","--","x"]`), "nope"},
+		"idle flag":    {entry(`"command":"BIN","args":["run","--linger","1s","--","x"]`), "--share"},
+		"through cmd":  {entry(`"command":"cmd.exe","args":["/c","mcptend","run","--","x"]`), "already"},
+		"through env":  {entry(`"command":"/usr/bin/env","args":["A=1","BIN","run","x"]`), "already"},
+		"one element":  {entry(`"command":["npx x"]`), "its own string"},
 		"shell":        {files{"home/.config/zed/settings.json": `{"context_servers":{"a":{"command":"~/x"}}}`}, "shell"},
 		"disabled":     {files{codex: table + "enabled=false"}, "disabled"},
 		"excluded":     {files{"home/.gemini/settings.json": `{"mcp":{"excluded":["a"]},` + bare[1:]}, "disabled"},
@@ -128,7 +132,9 @@ func TestStablePath(t *testing.T) {
 		return w.path(name)
 	}
 	brew, scoop, alone := w.write("brew/Cellar/mcptend/1.2/bin/mcptend", ""), w.write("apps/mcptend/1.2/mcptend", ""), w.write("mcptend-1.2/mcptend", "")
+	snap := w.write("snap/mcptend/12/mcptend", "")
 	for executable, want := range map[string]string{
+		snap: link(snap, "snap/mcptend/current/mcptend"),
 		brew: link(brew, "brew/bin/mcptend"), scoop: link(scoop, "apps/mcptend/current/mcptend"), alone: alone,
 		w.write("store/abc/mcptend", ""):            link(w.path("store/abc/mcptend"), "path/mcptend"),
 		w.write("no-go-build/mcptend", ""):          w.path("no-go-build/mcptend"),
@@ -150,5 +156,14 @@ func TestTheDiffHoldsNoSecretAndNoControl(t *testing.T) {
 	planner.Show(ui.New(&text), planner.Plans()[0], filepath.Base)
 	if got := text.String(); strings.Contains(got, "hunter2") || strings.Contains(got, "\x1b") || strings.Count(got, "hunter3") != 2 || !strings.Contains(got, "Quit it first") {
 		t.Error(got)
+	}
+}
+
+func TestALongCommandIsFoldedBetweenWordsAtATerminal(t *testing.T) {
+	const command = `"args": ["run", "--share", "a  b"]`
+	for terminal, want := range map[bool]string{false: "+ " + command, true: `+ "args": ["run",|+   "--share",|+   "a  b"]`} {
+		if got := strings.Join(fold(ui.Output{Terminal: terminal, Width: 20}, "+ ", command), "|"); got != want {
+			t.Errorf("got %s", got)
+		}
 	}
 }

@@ -14,36 +14,77 @@ import (
 
 var errShape = errors.New(`its command is not written as "mcptend run FLAGS -- COMMAND"; edit it by hand`)
 
-// prefixOf returns the words in front of the server's own command. It also finds
-// them beside an error, where it can, so that a wrong flag does not bar unwrapping.
-func prefixOf(e *hosts.Entry) (prefix []string, err error) {
-	argv := e.Argv()
+// prefixOf returns the words in front of the server's own command, from an index
+// of the entry's on. It also finds them beside an error, where it can, so that a
+// wrong flag does not bar unwrapping.
+func prefixOf(e *hosts.Entry, from int) (prefix []string, err error) {
+	argv := e.Argv()[from:]
 	_, command, wrapped, err := runflags.Unwrap(argv)
 	if !wrapped {
 		return nil, nil
 	}
 	length := len(argv) - len(command)
-	if err != nil {
-		length = slices.Index(argv, "--") + 1
+	if length == 0 {
+		length = lengthWithWrongFlags(argv)
 	}
-	if length == 0 || length == len(argv) || argv[length] == "" || e.CommandNode.Is(hostfile.Array) && length >= len(e.CommandNode.Children) {
+	if length == 0 || length >= len(argv) || argv[length] == "" || e.CommandNode.Is(hostfile.Array) && from+length >= len(e.CommandNode.Children) {
 		return nil, errShape
 	}
 	return argv[:length], err
+}
+
+// lengthWithWrongFlags counts up to "--", or returns 0 if that may be the server's own.
+func lengthWithWrongFlags(argv []string) int {
+	length, mayBeValue := 2, false
+	for _, flag := range runflags.Split(argv[length:]) {
+		isFlag := strings.HasPrefix(flag.Words[0], "-")
+		if !isFlag && !mayBeValue {
+			return 0
+		}
+		mayBeValue = isFlag && !runflags.IsFlag(flag.Name) && !strings.Contains(flag.Words[0], "=")
+		length += len(flag.Words)
+	}
+	return length + 1
+}
+
+// everyPrefix goes on from a prefix through an entry that was wrapped again by hand.
+func everyPrefix(e *hosts.Entry, prefix []string) []string {
+	const maxLayers = 8
+	for range maxLayers {
+		inner, _ := prefixOf(e, len(prefix))
+		prefix = slices.Concat(prefix, inner)
+	}
+	return prefix
 }
 
 // newPrefix returns the words for an entry that has the old ones, if any. Given
 // flags replace those of the same names, and the others stay.
 func newPrefix(e *hosts.Entry, old []string, binary string, given []runflags.Flag) ([]string, error) {
 	joined, flags := e.ArgsNode == nil && !e.CommandNode.Is(hostfile.Array), []runflags.Flag{}
+	needsSignature := runflags.NeedsSignature(binary)
 	if old != nil {
-		joined, flags = addedArgs(old), runflags.Split(old[2:])
-		if includes(flags, given) {
-			return slices.Concat([]string{binary}, old[1:]), nil
+		words := runflags.Unsigned(old[2:])
+		joined, flags = addedArgs(old), runflags.Split(words)
+		if includes(flags, given) && (binary == old[0] || !needsSignature) {
+			if binary == old[0] {
+				words = old[2:]
+			}
+			_, err := runflags.Parse(words)
+			return slices.Concat([]string{binary, "run"}, words), err
 		}
 	}
 	flags = append(slices.DeleteFunc(flags, func(f runflags.Flag) bool { return hasFlag(given, f.Name) }), given...)
-	name, others := nameFor(e), []string{}
+	words := nameFirst(flags, nameFor(e), joined)
+	if needsSignature {
+		words = slices.Insert(words, 0, runflags.Signature)
+	}
+	_, err := runflags.Parse(words)
+	return slices.Concat([]string{binary, "run"}, words, []string{"--"}), err
+}
+
+// nameFirst writes the flags out, led by their last --name or else the given one.
+func nameFirst(flags []runflags.Flag, name string, joined bool) []string {
+	var others []string
 	for _, flag := range flags {
 		if flag.Name != "name" {
 			others = append(others, flag.Words...)
@@ -51,13 +92,10 @@ func newPrefix(e *hosts.Entry, old []string, binary string, given []runflags.Fla
 			name = strings.TrimPrefix(name, "--name=")
 		}
 	}
-	words := []string{"--name", name}
 	if joined {
-		words = []string{"--name=" + name}
+		return append([]string{"--name=" + name}, others...)
 	}
-	words = append(words, others...)
-	_, err := runflags.Parse(words)
-	return slices.Concat([]string{binary, "run"}, words, []string{"--"}), err
+	return append([]string{"--name", name}, others...)
 }
 
 func hasFlag(flags []runflags.Flag, name string) bool {

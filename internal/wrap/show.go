@@ -31,8 +31,12 @@ func (p *Planner) Show(out ui.Output, plan *Plan, short func(string) string) {
 	line(ui.Bold, title)
 	for _, c := range plan.Changes {
 		line(ui.Plain, "  "+label(c.Entry))
-		line(ui.Red, "-   "+c.render(c.Before))
-		line(ui.Green, "+   "+c.render(c.After))
+		for _, text := range fold(out, "-   ", c.render(c.Before)) {
+			line(ui.Red, text)
+		}
+		for _, text := range fold(out, "+   ", c.render(c.After)) {
+			line(ui.Green, text)
+		}
 	}
 	for _, skip := range plan.Skips {
 		line(ui.Dim, "  "+label(skip.Entry)+": skipped: "+redact.Text(skip.Why.Error()))
@@ -43,6 +47,18 @@ func (p *Planner) Show(out ui.Output, plan *Plan, short func(string) string) {
 		}
 	}
 	fmt.Fprintln(out)
+}
+
+// fold breaks a command between its words, which a terminal would cut anywhere.
+func fold(out ui.Output, sign, command string) (lines []string) {
+	line := sign
+	for word := range strings.SplitAfterSeq(command, `", `) {
+		if out.Terminal && line != sign && ui.Width(line)+ui.Width(word) > out.Width {
+			lines, line = append(lines, strings.TrimSuffix(line, " ")), sign+"  "
+		}
+		line += word
+	}
+	return append(lines, line)
 }
 
 // render writes the command with a prefix, in its file's syntax.
