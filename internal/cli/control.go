@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcptend/mcptend/internal/operate"
-	"github.com/mcptend/mcptend/internal/redact"
 	"github.com/mcptend/mcptend/internal/store"
 	"github.com/mcptend/mcptend/internal/ui"
 )
@@ -47,9 +46,12 @@ func (c *control) command(short, long string) *cobra.Command {
 	return cmd
 }
 
-func (c *control) run(args []string) (err error) {
+func (c *control) run(args []string) error {
 	state, out := store.Default(), ui.New(os.Stdout)
-	servers := operate.Servers(state)
+	servers, err := operate.Servers(state, ui.New(os.Stderr))
+	if err != nil {
+		return err
+	}
 	if len(args) > 0 {
 		if servers, err = operate.Match(servers, args[0]); err != nil {
 			return err
@@ -85,7 +87,7 @@ func (c *control) actOn(out ui.Output, state store.Store, servers []operate.Serv
 			printing.Lock()
 			defer printing.Unlock()
 			if err != nil {
-				fmt.Fprintln(os.Stderr, redact.Terminal(fmt.Sprintf("mcptend: cannot %s %s: %v", c.verb, server.Name, err)))
+				operate.Say(ui.New(os.Stderr), ui.Plain, fmt.Sprintf("mcptend: cannot %s %s (%s): %v", c.verb, server.Name, server.ShortID, err))
 				status = exitFailure
 			} else {
 				operate.Say(out, ui.Plain, text)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"slices"
 
@@ -60,7 +61,7 @@ func (f doctorFlags) choose(names []string) (c catalog, entries []*hosts.Entry, 
 	for _, name := range names {
 		entry, err := c.find(name)
 		if err != nil {
-			return c, nil, err
+			return c, nil, fmt.Errorf("%w. To check a command, write: mcptend doctor -- COMMAND", err)
 		}
 		if !slices.Contains(entries, entry) {
 			entries = append(entries, entry)

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -62,10 +63,7 @@ func why(name string, asJSON bool) error {
 		return err
 	}
 	log, _ := state.ReadLog(server.ID).Next()
-	explanation := operate.Explain(server, log)
-	if at := slices.IndexFunc(older, func(s operate.Server) bool { return s.Ending != nil }); at >= 0 && server.Ending == nil {
-		explanation.Next = fmt.Sprintf("An earlier run has ended: see \"mcptend why %s\".", older[at].ShortID)
-	}
+	explanation := operate.Explain(server, log, older)
 	if asJSON {
 		return ui.JSON(os.Stdout, explanation)
 	}
@@ -74,7 +72,11 @@ func why(name string, asJSON bool) error {
 
 // newest returns the latest server that a word names, and the rest.
 func newest(state store.Store, word string) (*operate.Server, []operate.Server, error) {
-	found, err := operate.Match(operate.Servers(state), word)
+	servers, err := operate.Servers(state, ui.New(os.Stderr))
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := operate.Match(servers, word)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -87,7 +89,8 @@ func newest(state store.Store, word string) (*operate.Server, []operate.Server, 
 
 func completeName(liveOnly bool) cobra.CompletionFunc {
 	return func(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-		for _, s := range operate.Servers(store.Default()) {
+		servers, _ := operate.Servers(store.Default(), ui.New(io.Discard)) // a shell has no place for a fault
+		for _, s := range servers {
 			if len(args) == 0 && (s.Live || !liveOnly) && !slices.Contains(names, s.Name) {
 				names = append(names, s.Name)
 			}

@@ -27,7 +27,10 @@ are those in flight, and MEM is the resident memory of its whole process tree.`,
 
 func ps(all, asJSON bool) error {
 	state := store.Default()
-	servers := operate.Servers(state)
+	servers, err := operate.Servers(state, ui.New(os.Stderr))
+	if err != nil {
+		return err
+	}
 	sweepOrphans(state)
 	shown := operate.Filter(servers, func(s *operate.Server) bool { return all || s.Live })
 	switch rows, out := operate.Survey(shown), ui.New(os.Stdout); {

@@ -12,6 +12,16 @@ import (
 // callerPatience keeps a caller that does not read from holding up our exit.
 const callerPatience = 2 * time.Second
 
+// What the log says of each command, which why reads.
+const (
+	AskedToRestart = "asked to restart"
+	AskedToStop    = "asked to stop"
+	AskedToHurry   = "a successor is waiting, and this server ignored EOF last time"
+)
+
+// BeingStopped is why a restart cannot be done.
+const BeingStopped = "it is being stopped, and only its host can start it again"
+
 // watcher is a caller that awaits the outcome of its command.
 type watcher struct {
 	restart int               // the number of the spawn that it asked for; 0 if it awaits the end
@@ -24,13 +34,11 @@ func (k *Keeper) command(conn *link.Conn, opening link.Message) {
 	defer conn.Close()
 	answer, outcome := link.Message{Kind: link.Exit}, (chan link.Message)(nil) // if we have finished
 	k.do(func() {
-		var known bool
-		if outcome, known = k.obey(opening.Kind); known {
-			if answer = k.answer(link.Update, 0); k.spec.Share {
-				answer.Profile = k.spec.profile()
-			}
-		} else {
-			answer = link.Message{Kind: link.Refused, Reason: "its keeper is of an older build, which lacks that command"}
+		var refusal string
+		if outcome, refusal = k.obey(opening.Kind); refusal != "" {
+			answer = link.Message{Kind: link.Refused, Reason: refusal}
+		} else if answer = k.answer(link.Update, 0); k.spec.Share {
+			answer.Profile = k.spec.profile()
 		}
 	})
 	send := func(m link.Message) bool {
@@ -41,24 +49,38 @@ func (k *Keeper) command(conn *link.Conn, opening link.Message) {
 	}
 }
 
-func (k *Keeper) obey(command link.Kind) (outcome chan link.Message, known bool) {
+func (k *Keeper) obey(command link.Kind) (outcome chan link.Message, refusal string) {
 	switch command {
 	case link.Status:
 	case link.Hurry:
-		k.log(store.Event{Kind: store.KindCommand, Text: "a successor is waiting, and this server ignored EOF last time"})
+		k.log(store.Event{Kind: store.KindCommand, Text: AskedToHurry})
 		k.perform(k.life.Hurry(k.now))
 	case link.Restart:
-		k.log(store.Event{Kind: store.KindCommand, Text: "asked to restart"})
+		if k.life.Leaving() {
+			return nil, BeingStopped
+		}
+		k.log(store.Event{Kind: store.KindCommand, Text: AskedToRestart})
+		k.postponeRestarts()
 		outcome = k.watch(k.spawns + 1)
 		k.perform(k.life.Replace(k.now))
 	case link.Stop:
-		k.log(store.Event{Kind: store.KindCommand, Text: "asked to stop"})
+		k.log(store.Event{Kind: store.KindCommand, Text: AskedToStop})
 		outcome = k.watch(0)
 		k.stop(lifecycle.Command)
 	default:
-		return nil, false
+		return nil, "its keeper is of an older build, which lacks that command"
 	}
-	return outcome, true
+	return outcome, ""
+}
+
+// postponeRestarts has those who await a process that is itself being replaced
+// await its replacement.
+func (k *Keeper) postponeRestarts() {
+	for i := range k.watchers {
+		if w := &k.watchers[i]; w.restart > 0 {
+			w.restart = k.spawns + 1
+		}
+	}
 }
 
 func (k *Keeper) watch(restart int) chan link.Message {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/mcptend/mcptend/internal/keeper"
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/link"
 	"github.com/mcptend/mcptend/internal/store"
@@ -65,22 +66,23 @@ func Stop(state store.Store, s *Server) (string, error) {
 	}
 	text := "Stopped " + s.Name + "."
 	if r := outcome.Record; r != nil && r.Ending != nil && r.Ending.Step != "" && s.PID != 0 {
-		text += " " + ladder(r.Ending, r)
+		text += " " + ladder(r.Ending)
 	}
 	return text, nil
 }
 
 // Restart replaces the process, and says how that went.
 func Restart(_ store.Store, s *Server) (string, error) {
+	asked := time.Now()
 	outcome, err := complete(s, link.Restart)
 	r := outcome.Record
 	switch {
 	case err != nil:
 		return "", err
-	case r == nil || r.Over() && (r.Ending == nil || !r.Ending.IsFailure()):
-		return "", errors.New("it was being stopped; reconnect it in its host")
-	case outcome.Code == 0:
+	case r != nil && outcome.Code == 0:
 		return fmt.Sprintf("Restarted %s, now pid %d.", s.Name, r.PID), nil
+	case r == nil || r.Ending == nil || r.Ending.Kind == lifecycle.Requested || r.State == lifecycle.Stopped && r.Ended.Before(asked):
+		return "", errors.New(keeper.BeingStopped)
 	}
 	next := "mcptend keeps trying for about 30 s; fix it and restart again"
 	if r.Over() || r.State == lifecycle.Stopping {

@@ -111,7 +111,7 @@ func TestLogsAreOneTimelineAcrossRestarts(t *testing.T) {
 	}
 	expect(t, box, "logs a --since 1d --json", 0, `"kind":"finish"`)
 	expect(t, box, "logs a --since soon", 2, "want an age")
-	expect(t, box, "logs b", 1, `no server matches "b"; there are records of a`)
+	expect(t, box, "logs z", 1, `no server matches "z"; there are records of a`)
 }
 
 func TestTraceShowsLatencyAndWhatWasDropped(t *testing.T) {

@@ -6,12 +6,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcptend/mcptend/internal/keeper"
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/proc"
 	"github.com/mcptend/mcptend/internal/store"
+	"github.com/mcptend/mcptend/internal/ui"
 )
+
+// shortID is the fewest characters of an id that are shown.
+const shortID = 4
 
 // Server is a record, corrected for a keeper that died without saying so.
 type Server struct {
@@ -22,14 +27,22 @@ type Server struct {
 	ShortID string
 }
 
-// Servers returns every server on record, the newest first.
-func Servers(state store.Store) []Server {
+// Servers returns every server on record, the newest first, and notes the
+// records that it cannot read.
+func Servers(state store.Store, notes ui.Output) ([]Server, error) {
+	records, faults, err := state.List()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the state folder: %w. Fix it, or set %s to another", err, store.HomeVariable)
+	}
+	if len(faults) > 0 {
+		Say(notes, ui.Yellow, fmt.Sprintf("mcptend: skipping %s that cannot be read (%v)", count(len(faults), "record"), faults[0]))
+	}
 	var servers []Server
-	for _, record := range state.All() {
+	for _, record := range records {
 		servers = append(servers, judge(state, record))
 	}
 	abbreviateIDs(servers)
-	return servers
+	return servers, nil
 }
 
 func judge(state store.Store, record store.Record) Server {
@@ -45,13 +58,13 @@ func judge(state store.Store, record store.Record) Server {
 		return Server{Record: last}
 	}
 	if record.State, record.PID = lifecycle.Failed, 0; !swept {
-		record.Ending = keeper.LostEnding()
+		record.Ending, record.Ended = keeper.LostEnding(), time.Time{}
 	}
 	return Server{Record: record}
 }
 
 func abbreviateIDs(servers []Server) {
-	for length := 4; ; length++ {
+	for length := shortID; ; length++ {
 		seen := map[string]bool{}
 		for i := range servers {
 			s := &servers[i]
@@ -65,21 +78,23 @@ func abbreviateIDs(servers []Server) {
 }
 
 // Match returns the servers that a word names: by id, else by name, else by the
-// start of either. It is an error if there are none.
+// start of either. A word shorter than any id that is shown means a name, if it
+// can. It is an error if there are none.
 func Match(servers []Server, word string) ([]Server, error) {
 	for _, matches := range []func(*Server) bool{
 		func(s *Server) bool { return s.ID == word },
 		func(s *Server) bool { return s.Name == word },
 		func(s *Server) bool {
-			return word != "" && (strings.HasPrefix(s.Name, word) || strings.HasPrefix(s.ID, word))
+			return word != "" && (strings.HasPrefix(s.Name, word) || len(word) >= shortID && strings.HasPrefix(s.ID, word))
 		},
+		func(s *Server) bool { return word != "" && strings.HasPrefix(s.ID, word) },
 	} {
 		if found := Filter(servers, matches); len(found) > 0 {
 			return found, nil
 		}
 	}
 	if len(servers) == 0 {
-		return nil, fmt.Errorf("no server matches %q, since none has run behind mcptend yet", word)
+		return nil, fmt.Errorf("no server matches %q, since there is no record of any; only those behind \"mcptend run\" have one", word)
 	}
 	return nil, fmt.Errorf("no server matches %q; there are records of %s", word, names(servers))
 }

@@ -35,8 +35,9 @@ type Explanation struct {
 	tail    []store.Entry
 }
 
-// Explain tells a server's last ending from its record and its log.
-func Explain(s *Server, log []store.Entry) Explanation {
+// Explain tells a server's last ending from its record and its log. Older are
+// the other servers that the user may have meant.
+func Explain(s *Server, log []store.Entry, older []Server) Explanation {
 	f := gather(s, log)
 	x := Explanation{Name: s.Name, ID: s.ID, State: s.State, Summary: f.summary(), History: f.history(), Next: f.advice(), shortID: s.ShortID}
 	if e := s.Ending; e != nil {
@@ -49,6 +50,10 @@ func Explain(s *Server, log []store.Entry) Explanation {
 			x.Stderr = e.Stderr
 		}
 		log = slices.Concat(f.earlier, f.life, f.untilNextProcess())
+	}
+	ended := func(o Server) bool { return o.Name == s.Name && o.Ending != nil }
+	if at := slices.IndexFunc(older, ended); at >= 0 && s.Ending == nil && x.Next == nothingToDo {
+		x.Next = fmt.Sprintf(`An earlier run has ended (%s): see "mcptend why %s".`, older[at].Ending.Kind, older[at].ShortID)
 	}
 	x.tail = log[max(0, len(log)-timelineTail):]
 	return x
@@ -75,14 +80,20 @@ func (x *Explanation) Print(out ui.Output) error {
 	}
 	Say(out, style, title)
 	fmt.Fprintln(out)
-	Say(out, ui.Plain, strings.Join(append([]string{x.Summary}, x.History...), " "))
+	Say(out, ui.Plain, x.Summary)
 	if x.Stderr != "" {
 		fmt.Fprintln(out, "\n"+out.Paint(ui.Bold, "Its last output"))
 		for _, line := range ui.Wrap(x.Stderr, out.Width-2) {
 			fmt.Fprintln(out, "  "+line)
 		}
 	}
-	fmt.Fprintln(out, "\n"+out.Paint(ui.Bold, "Timeline")+out.Paint(ui.Dim, " (all of it: mcptend logs "+x.shortID+")"))
+	if len(x.History) > 0 {
+		fmt.Fprintln(out)
+		Say(out, ui.Plain, strings.Join(x.History, " "))
+	}
+	if len(x.tail) > 0 {
+		fmt.Fprintln(out, "\n"+out.Paint(ui.Bold, "Timeline")+out.Paint(ui.Dim, " (all of it: mcptend logs "+x.shortID+")"))
+	}
 	timeline := timeline{out: out, brief: true}
 	for i := range x.tail {
 		if err := timeline.print(&x.tail[i].Event); err != nil {

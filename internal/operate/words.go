@@ -51,6 +51,8 @@ func count(n int, noun string) string {
 	switch {
 	case n == 1 && noun == "time":
 		return "once"
+	case n == 2 && noun == "time":
+		return "twice"
 	case n == 1:
 		return "1 " + noun
 	case noun == "process":

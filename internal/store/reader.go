@@ -3,20 +3,41 @@ package store
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 )
 
 // All returns every record that can be read, the newest first.
-func (s Store) All() (records []Record) {
-	for _, id := range s.names(serversFolder) {
-		if record, err := s.Read(id); err == nil {
+func (s Store) All() []Record {
+	records, _, _ := s.List()
+	return records
+}
+
+// List is All, with the fault of each record that cannot be read. It is an
+// error if the folder is there and cannot be.
+func (s Store) List() (records []Record, faults []error, err error) {
+	var entries []fs.DirEntry
+	if err = s.check(serversFolder); err == nil {
+		entries, err = os.ReadDir(s.path(serversFolder))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
+		if record, err := s.Read(entry.Name()); err == nil {
 			records = append(records, record)
+		} else if !errors.Is(err, fs.ErrNotExist) { // else it is being made, or pruned
+			faults = append(faults, err)
 		}
 	}
 	slices.SortFunc(records, func(a, b Record) int { return b.Began.Compare(a.Began) })
-	return records
+	return records, faults, nil
 }
 
 // Entry is an event, and the line that it was read from.
@@ -85,7 +106,7 @@ func (r *LogReader) read(file logFile) (entries []Entry) {
 	r.offset += int64(len(text))
 	for line := range bytes.Lines(text) {
 		entry := Entry{Line: bytes.TrimSpace(line)}
-		if json.Unmarshal(line, &entry.Event) == nil && entry.Kind != KindLog {
+		if json.Unmarshal(line, &entry.Event) == nil && entry.Kind != KindLog && !entry.Time.IsZero() {
 			entries = append(entries, entry)
 		}
 	}
