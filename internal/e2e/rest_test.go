@@ -29,6 +29,7 @@ func TestIdleServerRestsThroughPingsAndIsRestored(t *testing.T) {
 		equal(t, "processes after a ping", r.server.Count(sample.Started), started)
 		equal(t, "pid", r.host.ServerPID(), r.server.AwaitNth(sample.Started, started+1).PID)
 		r.host.HangUp()
+		equal(t, "restarts", r.AwaitState(lifecycle.Stopped).Restarts, 0)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -167,7 +168,7 @@ func TestPsNamesWhatSplitsHostsButNoValue(t *testing.T) {
 	c := share(t, "--share-ignore WINDOW_TITLE", "")
 	usual := c.Env
 	pidWith := func(env ...string) int {
-		c.Env = append(env, usual...)
+		c.Env = slices.Concat(usual, env)
 		return c.join(rudehost.Handshake).ServerPID()
 	}
 	first := pidWith("PGDATABASE=value-one", "WINDOW_TITLE=a", "SHLVL=1")

@@ -109,8 +109,8 @@ func (m *Machine) Leaving() bool {
 // Resting reports whether there is no process because none is needed.
 func (m *Machine) Resting() bool { return m.phase == resting }
 
-// Restarts counts the processes after the first.
-func (m *Machine) Restarts() int { return max(0, m.history.spawns-1) }
+// Restarts counts the processes after the first, bar those that end a rest of our choosing.
+func (m *Machine) Restarts() int { return max(0, m.history.spawns-m.history.wakings-1) }
 
 // Deadline says when Tick must next be called.
 func (m *Machine) Deadline() (time.Duration, bool) { return m.deadline, m.armed }

@@ -33,6 +33,7 @@ type Exit struct {
 // history is what restart decisions remember.
 type history struct {
 	spawns    int
+	wakings   int // the spawns that followed an idle stop
 	failures  int // since the last minute of health
 	everSpoke bool
 	probed    bool // a death on the probe has been excused

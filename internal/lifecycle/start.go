@@ -34,7 +34,9 @@ func (m *Machine) Turn(overlapping bool) []Effect {
 func (m *Machine) spawn(overlapped bool) []Effect {
 	m.enter(running)
 	m.process = process{overlapped: overlapped}
-	m.history.spawns++
+	if m.history.spawns++; m.want == wantRested {
+		m.history.wakings++
+	}
 	if m.want != wantStopped {
 		m.want = wantUp
 	}

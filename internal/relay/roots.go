@@ -15,6 +15,10 @@ import (
 // ask again once told of a change.
 const rootsPatience = 2 * time.Second
 
+// rootsUptake is how long a server has to put changed roots into effect. It
+// sends no word of that, and the filesystem server first looks at each on disk.
+const rootsUptake = 250 * time.Millisecond
+
 // hostRoots is what a host last listed.
 type hostRoots struct {
 	list   []wire.Value
@@ -28,6 +32,7 @@ type serverRoots struct {
 	waiting  []wire.Value // the ids of its requests
 	given    string       // the set that it last got, or was told of
 	told     bool         // of a change, and has not asked since
+	takingUp bool         // it has asked since, and just got its answer
 	deadline time.Duration
 	unsure   bool
 }
@@ -43,6 +48,9 @@ func (r *Relay) askedForRoots(m *wire.Message) {
 			h.roots.known = h.roots.known && h.roots.asking
 		}
 	}
+	if roots.told {
+		roots.takingUp, roots.deadline = true, r.now+rootsUptake
+	}
 	roots.wanted, roots.told, roots.waiting = true, false, append(roots.waiting, m.ID.Clone())
 }
 
@@ -53,13 +61,16 @@ func (r *Relay) agreeOnRoots() {
 	}
 	roots := &r.server.roots
 	hosts := slices.DeleteFunc(r.audience(), func(h *host) bool { return !h.initialized && len(h.requests) == 0 })
+	if roots.takingUp && r.now >= roots.deadline {
+		roots.takingUp, roots.unsure = false, false // a poll that began meanwhile gets its full time
+	}
 	overdue, polling := roots.unsure && r.now >= roots.deadline, false
 	for _, h := range hosts {
 		polling = r.pollRoots(h, overdue) || polling
 	}
 	roots.told = roots.told && !overdue
 	told := !polling && r.offerRoots(hosts)
-	if unsure := polling || roots.told; !roots.unsure || told {
+	if unsure := polling || roots.told || roots.takingUp; !roots.unsure || told {
 		roots.unsure, roots.deadline = unsure, r.now+rootsPatience
 	} else {
 		roots.unsure = unsure
@@ -89,7 +100,10 @@ func (r *Relay) offerRoots(hosts []*host) (told bool) {
 	if told = len(roots.waiting) == 0 && len(hosts) > 0 && string(common) != roots.given; told {
 		r.note(Routed, "the roots that all hosts have in common have changed, and the server was told")
 		r.toServer(wire.NewNotification(wire.RootsChanged, nil), nil)
-		roots.told = true
+		roots.told, roots.takingUp = true, false
+	}
+	if told && string(common) == "[]" && len(hosts) > 1 {
+		r.note(Routed, "the hosts have no root in common, and a server that ignores an empty list keeps another host's: leave out --share for it")
 	}
 	if told || len(roots.waiting) > 0 {
 		roots.given, roots.waiting = string(common), nil

@@ -169,13 +169,20 @@ func (c *crowd) reply() {
 	}
 }
 
+func (c *crowd) present(h HostID) *guest {
+	if c.guests[h] == nil {
+		c.t.Fatalf("host %d has gone", h)
+	}
+	return c.guests[h]
+}
+
 func (c *crowd) hostGets(h HostID, m wire.Message) {
-	g, stamp := c.guests[h], m.Params.Get("stamp")
+	g, stamp := c.present(h), m.Params.Get("stamp")
 	id := slices.Concat(m.Params.Get("progressToken"), m.Subscription())
 	if m.Kind == wire.Response {
 		stamp, id = m.Result.Get("stamp"), m.ID
 	}
-	if g == nil || stamp != nil && HostID(stamp.Get("host").Float()) != h {
+	if stamp != nil && HostID(stamp.Get("host").Float()) != h {
 		c.t.Fatalf("host %d got %s", h, m.Raw)
 	}
 	awaited := g.awaited[id.Key()]
@@ -184,17 +191,15 @@ func (c *crowd) hostGets(h HostID, m wire.Message) {
 	}
 	if m.Kind == wire.Response {
 		delete(g.awaited, id.Key())
-	} else if m.Kind == wire.Request {
+	}
+	if m.Kind == wire.Request {
 		g.asks = append(g.asks, m.ID)
 	}
 }
 
 // passedOn checks that the next keeper gets the unanswered requests, and no other.
 func (c *crowd) passedOn(e PassOn) {
-	g := c.guests[e.Host]
-	if g == nil {
-		c.t.Fatalf("host %d was passed on, though it had gone", e.Host)
-	}
+	g := c.present(e.Host)
 	for id, awaited := range g.awaited {
 		if !slices.Contains(e.Unserved, awaited.line) {
 			c.t.Fatalf("host %d was passed on without its request %s", e.Host, id)
