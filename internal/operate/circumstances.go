@@ -84,10 +84,10 @@ func interruptions(log []store.Entry) string {
 func (f *facts) history() (notes []string) {
 	log := f.log()
 	if waits := ofKind(log, store.KindWait); len(waits) > 0 {
-		notes = append(notes, "It began by "+waits[0].Text+".")
+		notes = append(notes, "It began by "+strings.Replace(waits[0].Text, ", which is stopping", " to stop", 1)+".")
 	}
 	notes = append(notes, f.earlierFailures())
-	if n := len(ofKind(slices.Concat(f.earlier, f.life), relay.Cancel)); n > 0 && !f.Ending.AfterCancel {
+	if n := f.outlived(); n > 0 {
 		notes = append(notes, fmt.Sprintf("It had outlived %s.", count(n, "interrupted call")))
 	}
 	if n := len(saying(ofKind(log, relay.Dropped), "a late answer")); n > 0 {
@@ -100,6 +100,25 @@ func (f *facts) history() (notes []string) {
 		notes = append(notes, fmt.Sprintf("Its oldest events are no longer in the log, so this may not be all; it has had %s.", count(f.Restarts, "restart")))
 	}
 	return said(notes...)
+}
+
+// outlived counts the cancels before the last ending that no crash can be put down to.
+func (f *facts) outlived() (n int) {
+	open := 0
+	for _, e := range f.log() {
+		if e.Kind == string(relay.Cancel) {
+			open++
+		} else if e.Ending != nil {
+			if !e.Ending.IsFailure() || e.Ending.Kind == lifecycle.Lost {
+				n += open
+			}
+			open = 0
+		}
+	}
+	if len(f.after) == 0 { // its keeper was killed, and nobody has logged that
+		n += open
+	}
+	return n
 }
 
 func (f *facts) failures() []store.Entry {

@@ -125,8 +125,12 @@ func TestWhyFromRecordedFacts(t *testing.T) {
 		},
 		"a backoff": {operate.Server{Live: true, ShortID: "abcd", Record: store.Record{State: lifecycle.Pending}}, nil, unstarted, `run "mcptend restart abcd"`},
 		"a reconnect": {
-			operate.Server{}, []store.Event{{Kind: store.KindWait, Text: "waiting for the previous server"}},
-			crash, "It began by waiting for the previous server.",
+			operate.Server{}, []store.Event{{Kind: store.KindWait, Text: "waiting for the previous server (1ca4), which is stopping"}},
+			crash, "It began by waiting for the previous server (1ca4) to stop.",
+		},
+		"a cancel that it did not outlive": {
+			operate.Server{}, []store.Event{{Kind: "cancel"}, {Kind: store.KindEnding, Ending: crash}, {Kind: "cancel"}},
+			requested(lifecycle.HostEOF, lifecycle.StepEOF), "outlived 1 interrupted call.",
 		},
 	} {
 		var log []store.Entry
