@@ -83,7 +83,7 @@ func (m *Machine) drained() bool {
 
 func (m *Machine) closeStdin(now time.Duration) []Effect {
 	m.enter(stopping)
-	m.process.step, m.process.closedAt = StepEOF, now
+	m.process.step, m.process.closedAt, m.process.closedBy = StepEOF, now, m.trigger
 	m.arm(now + m.policy.Grace)
 	return []Effect{CloseStdin{}}
 }

@@ -79,6 +79,7 @@ type process struct {
 	fault      string // why we stop it though nobody asked
 	step       Step
 	closedAt   time.Duration
+	closedBy   Trigger // a later stop does not change it
 }
 
 // New returns a machine with no process. The first host to join starts one.

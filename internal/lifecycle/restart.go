@@ -76,7 +76,7 @@ func (m *Machine) classify(now time.Duration, exit Exit) Ending {
 		e.Took = now - p.closedAt
 	}
 	// A host that pipes in its requests has closed stdin before any start can fail.
-	neverStarted := !m.history.everSpoke && m.trigger == HostEOF && p.step == StepEOF && exit.Busy && exit.Code != 0
+	neverStarted := !m.history.everSpoke && p.closedBy == HostEOF && p.step == StepEOF && exit.Busy && exit.Code != 0
 	switch {
 	case p.step != "" && p.fault == "" && !neverStarted:
 		e.Kind, e.Trigger = Requested, m.trigger
