@@ -19,7 +19,7 @@ const (
 // layers lists every package by its folder, from the top down. A package may
 // import its own layer and those below.
 var layers = [][]string{
-	{"interop", "internal/archtest", "internal/bench", "internal/bench/tiny", "internal/e2e", "internal/soak", "internal/testkit"},
+	{"interop", "internal/archtest", "internal/bench", "internal/bench/tiny", "internal/e2e", "internal/soak", "internal/testkit", "internal/transcript"},
 	{"cmd/mcptend"},
 	{"internal/cli"},
 	{"internal/demo", "internal/doctor", "internal/operate", "internal/shell", "internal/wrap"},

@@ -133,3 +133,11 @@ func TestTraceRecordsBothDirections(t *testing.T) {
 	r.AwaitEvent("tools/call", "repeat")
 	r.AwaitEvent("ababab")
 }
+
+func TestHostsNameStaysOnOneLine(t *testing.T) {
+	t.Parallel()
+	r := start(t, "--name a", "")
+	r.host.OpenAs(rudehost.Handshake, `{"name":"one\nforged line","version":"1"}`).HangUp()
+	lacks(t, "the log", r.Stored(), `one\nforged`)
+	contains(t, "why", r.Run("why", "a").Stdout, "forged line 1")
+}

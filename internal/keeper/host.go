@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/link"
+	"github.com/mcptend/mcptend/internal/redact"
 	"github.com/mcptend/mcptend/internal/relay"
 	"github.com/mcptend/mcptend/internal/store"
 	"github.com/mcptend/mcptend/internal/wire"
@@ -223,7 +224,7 @@ func (k *Keeper) release(h *host, lastWord link.Message) {
 }
 
 func (k *Keeper) identified(h *host, name, version string) {
-	h.link.Info.Client, h.link.Info.Version = name, version
+	h.link.Info.Client, h.link.Info.Version = redact.Line(name), redact.Line(version)
 	k.listHosts()
 	k.log(store.Event{Kind: store.KindClient, Host: h.link.Info.Label(), Text: "the host is " + h.link.Info.Label()})
 	if mindsAnEarlyExit(name, version) {

@@ -45,14 +45,7 @@ func stoppingFor(r *store.Record) time.Duration {
 	return max(0, time.Since(r.Stopping))
 }
 
-func (k *Keeper) hasFinished() bool {
-	select {
-	case <-k.finished:
-		return true
-	default:
-		return false
-	}
-}
+func (k *Keeper) hasFinished() bool { return isClosed(k.finished) }
 
 func hurry(predecessors []store.Record) {
 	for _, r := range predecessors {

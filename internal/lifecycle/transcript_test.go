@@ -1,65 +1,20 @@
 package lifecycle
 
 import (
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/mcptend/mcptend/internal/transcript"
 )
 
-var update = flag.Bool("update", false, "rewrite the effects in testdata")
-
-// In a transcript "== title" begins a scene with a new machine, and "#" a
-// comment. Any other line is a list of events (see apply) with "; " between
-// them. The indented lines below it are their effects, and the state if new.
+// Each scene has a new machine. A line is a list of events (see apply) with
+// "; " between them, and its effects end with the state if that is new.
 func TestTranscripts(t *testing.T) {
-	files := must(filepath.Glob("testdata/*.txt"))
-	if len(files) == 0 {
-		t.Fatal("no transcripts")
-	}
-	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) {
-			want := string(must(os.ReadFile(file)))
-			got := transcribe(want)
-			if *update {
-				if err := os.WriteFile(file, []byte(got), 0o600); err != nil {
-					t.Fatal(err)
-				}
-				return
-			}
-			gotLines, wantLines := strings.Split(got+"(end)", "\n"), strings.Split(want+"(end)", "\n")
-			for i := range min(len(gotLines), len(wantLines)) {
-				if gotLines[i] != wantLines[i] {
-					t.Fatalf("%s:%d:\n got %s\nwant %s\nIf that is right, run with -update.", file, i+1, gotLines[i], wantLines[i])
-				}
-			}
-		})
-	}
-}
-
-func transcribe(script string) string {
-	var out strings.Builder
-	var s *scene
-	for line := range strings.Lines(script) {
-		if strings.HasPrefix(line, " ") {
-			continue
-		}
-		out.WriteString(line)
-		switch line = strings.TrimSpace(line); {
-		case strings.HasPrefix(line, "=="):
-			s = newScene()
-		case line != "" && line[0] != '#':
-			for _, effect := range s.play(line) {
-				fmt.Fprintf(&out, "    %s\n", effect)
-			}
-		}
-	}
-	return out.String()
+	transcript.Run(t, func() transcript.Scene { return newScene().play })
 }
 
 // scene drives a machine as the keeper does.

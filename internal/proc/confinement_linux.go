@@ -1,19 +1,23 @@
 package proc
 
 import (
-	"fmt"
 	"os"
-	"regexp"
+	"slices"
+	"strings"
 )
 
 // Confinement differs between two processes of one user that may not do the
 // same things, as when one is in a sandbox.
 func Confinement() string {
-	limits := regexp.MustCompile(`(?m)^(Uid|Gid|Groups|CapEff|NoNewPrivs|Seccomp):.*`).FindAll(procFile(os.Getpid(), "status"), -1)
-	text := fmt.Sprintf("%s %s", Scope(), limits)
+	facts := []string{Scope()}
+	for line := range strings.Lines(string(procFile(os.Getpid(), "status"))) {
+		if name, _, _ := strings.Cut(line, ":"); slices.Contains([]string{"Uid", "Gid", "Groups", "CapEff", "NoNewPrivs", "Seccomp"}, name) {
+			facts = append(facts, line)
+		}
+	}
 	for _, link := range []string{"ns/mnt", "ns/net", "ns/user", "root"} {
 		target, _ := os.Readlink("/proc/self/" + link)
-		text += " " + target
+		facts = append(facts, target)
 	}
-	return text
+	return strings.Join(facts, " ")
 }

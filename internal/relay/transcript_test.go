@@ -3,23 +3,18 @@ package relay
 import (
 	"bufio"
 	"bytes"
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/mcptend/mcptend/internal/transcript"
 	"github.com/mcptend/mcptend/internal/wire"
 )
 
-var update = flag.Bool("update", false, "rewrite the effects in testdata")
-
-// In a transcript "== title" begins a scene, with one host and no process, and
-// "#" a comment. Any other line is an event (see play), and the indented lines
-// below it are its effects. These abbreviations hold in both.
+// Each scene has one host and no process; see play for the events. These
+// abbreviations hold in events and effects alike.
 var (
 	abbreviations = [][2]string{
 		{"@{", `{"jsonrpc":"2.0",`},
@@ -71,48 +66,15 @@ var preludes = map[string][]string{
 }
 
 func TestTranscripts(t *testing.T) {
-	files := must(filepath.Glob("testdata/*.txt"))
-	if len(files) == 0 {
-		t.Fatal("no transcripts")
-	}
-	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) {
-			want := string(must(os.ReadFile(file)))
-			got := transcribe(want)
-			if *update {
-				if err := os.WriteFile(file, []byte(got), 0o600); err != nil {
-					t.Fatal(err)
-				}
-				return
+	transcript.Run(t, func() transcript.Scene {
+		s := newScene()
+		return func(event string) (lines []string) {
+			for _, effect := range s.play(event) {
+				lines = append(lines, abbreviate.Replace(show(effect)))
 			}
-			gotLines, wantLines := strings.Split(got+"(end)", "\n"), strings.Split(want+"(end)", "\n")
-			for i := range min(len(gotLines), len(wantLines)) {
-				if gotLines[i] != wantLines[i] {
-					t.Fatalf("%s:%d:\n got %s\nwant %s\nIf that is right, run with -update.", file, i+1, gotLines[i], wantLines[i])
-				}
-			}
-		})
-	}
-}
-
-func transcribe(script string) string {
-	var out strings.Builder
-	var s *scene
-	for line := range strings.Lines(script) {
-		if strings.HasPrefix(line, " ") {
-			continue
+			return lines
 		}
-		out.WriteString(line)
-		switch line = strings.TrimSpace(line); {
-		case strings.HasPrefix(line, "=="):
-			s = newScene()
-		case line != "" && line[0] != '#':
-			for _, effect := range s.play(line) {
-				fmt.Fprintf(&out, "    %s\n", abbreviate.Replace(show(effect)))
-			}
-		}
-	}
-	return out.String()
+	})
 }
 
 // scene drives a relay as the keeper does.
