@@ -39,7 +39,7 @@ func misusef(format string, args ...any) error { return misuse{fmt.Errorf(format
 
 // Main runs mcptend with these arguments, and returns its exit status.
 func Main(args []string) int {
-	if len(args) > 0 && args[0] == keeper.Subcommand { // twice in every start, so it skips the parser
+	if len(args) > 0 && args[0] == keeper.Subcommand { // part of every start, so it skips the parser
 		return report(keeper.Serve(), "mcptend")
 	}
 	root := newRoot()
@@ -94,6 +94,14 @@ func knownCommand(cmd *cobra.Command, args []string) error {
 		return misusef("unknown command %q; did you mean %s?", args[0], strings.Join(similar, " or "))
 	}
 	return misusef("unknown command %q; to keep a server, write: mcptend run -- COMMAND", args[0])
+}
+
+func ownBinary() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("finding mcptend's own binary: %w", err)
+	}
+	return path, nil
 }
 
 // takes checks the number of arguments against the command's usage line.

@@ -60,9 +60,9 @@ func (c *control) run(args []string) error {
 	sweepOrphans(state)
 	switch live := operate.Filter(servers, operate.IsLive); {
 	case len(live) == 0 && len(args) == 0:
-		operate.Say(out, ui.Plain, "No server is running behind mcptend.")
+		out.Say(ui.Plain, "No server is running behind mcptend.")
 	case len(live) == 0 && c.verb == "stop":
-		operate.Say(out, ui.Plain, servers[0].Name+" has already ended.")
+		out.Say(ui.Plain, servers[0].Name+" has already ended.")
 	case len(live) == 0:
 		return fmt.Errorf("%s has ended, and only its host can start it again. \"mcptend why %s\" says why it ended", servers[0].Name, servers[0].ShortID)
 	case len(live) > 1 && !c.all:
@@ -80,17 +80,17 @@ func (c *control) actOn(out ui.Output, state store.Store, servers []operate.Serv
 	status := 0
 	for _, server := range servers {
 		if progress := ui.New(os.Stderr); progress.Terminal {
-			operate.Say(progress, ui.Dim, fmt.Sprintf("%s %s (%s)...", c.doing, server.Name, server.ShortID))
+			progress.Say(ui.Dim, fmt.Sprintf("%s %s (%s)...", c.doing, server.Name, server.ShortID))
 		}
 		acting.Go(func() {
 			text, err := c.act(state, &server)
 			printing.Lock()
 			defer printing.Unlock()
 			if err != nil {
-				operate.Say(ui.New(os.Stderr), ui.Plain, fmt.Sprintf("mcptend: cannot %s %s (%s): %v", c.verb, server.Name, server.ShortID, err))
+				ui.New(os.Stderr).Say(ui.Plain, fmt.Sprintf("mcptend: cannot %s %s (%s): %v", c.verb, server.Name, server.ShortID, err))
 				status = exitFailure
 			} else {
-				operate.Say(out, ui.Plain, text)
+				out.Say(ui.Plain, text)
 			}
 		})
 	}

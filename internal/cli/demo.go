@@ -2,8 +2,6 @@ package cli
 
 import (
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -24,9 +22,7 @@ network, and exits 1 if a wrapped case fails.`,
 			if err != nil {
 				return err
 			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-			defer stop()
-			return demo.Run(ctx, program, os.Stdout, os.Stderr)
+			return demo.Run(cmd.Context(), program, os.Stdout, os.Stderr)
 		},
 	}
 }

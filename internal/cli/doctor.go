@@ -105,9 +105,9 @@ func (f doctorFlags) carryOut(plan doctorPlan) error {
 
 // examine takes over the signals, so it comes after any question about approval.
 func (f doctorFlags) examine(patients []doctor.Patient) ([]doctor.Finding, error) {
-	program, err := os.Executable()
+	program, err := ownBinary()
 	if err != nil {
-		return nil, fmt.Errorf("finding mcptend's own binary: %w", err)
+		return nil, err
 	}
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()

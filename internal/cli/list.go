@@ -104,9 +104,7 @@ func printListed(out ui.Output, c catalog, servers []listed) error {
 		return err
 	}
 	for _, note := range notes {
-		for _, line := range ui.Wrap(redact.Line(note), out.Width) {
-			fmt.Fprintln(out, out.Paint(ui.Dim, line))
-		}
+		out.Say(ui.Dim, redact.Line(note))
 	}
 	return nil
 }

@@ -81,7 +81,7 @@ func newest(state store.Store, word string) (*operate.Server, []operate.Server, 
 		return nil, nil, err
 	}
 	if len(found) > 1 {
-		operate.Say(ui.New(os.Stderr), ui.Dim, fmt.Sprintf("mcptend: %d servers match %q; this is the newest, %s (%s). \"mcptend ps --all\" has the others' ids.",
+		ui.New(os.Stderr).Say(ui.Dim, fmt.Sprintf("mcptend: %d servers match %q; this is the newest, %s (%s). \"mcptend ps --all\" has the others' ids.",
 			len(found), word, found[0].Name, found[0].ShortID))
 	}
 	return &found[0], found[1:], nil

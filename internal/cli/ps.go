@@ -39,9 +39,9 @@ func ps(all, asJSON bool) error {
 	case len(rows) > 0:
 		return operate.PrintRows(out, rows)
 	case len(servers) > 0:
-		operate.Say(out, ui.Plain, `No server is running behind mcptend. "mcptend ps --all" shows those that have ended. `+howToBegin)
+		out.Say(ui.Plain, `No server is running behind mcptend. "mcptend ps --all" shows those that have ended. `+howToBegin)
 	default:
-		operate.Say(out, ui.Plain, "No server is running behind mcptend. "+howToBegin)
+		out.Say(ui.Plain, "No server is running behind mcptend. "+howToBegin)
 	}
 	return nil
 }

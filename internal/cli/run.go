@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/mcptend/mcptend/internal/front"
 	"github.com/mcptend/mcptend/internal/keeper"
@@ -15,6 +14,7 @@ import (
 	"github.com/mcptend/mcptend/internal/redact"
 	"github.com/mcptend/mcptend/internal/runflags"
 	"github.com/mcptend/mcptend/internal/store"
+	"github.com/mcptend/mcptend/internal/ui"
 )
 
 func newRun() *cobra.Command {
@@ -46,9 +46,9 @@ waits --term-grace and sends SIGKILL, even if the host has killed mcptend.`,
 
 func run(options runflags.Options, args []string) error {
 	signals := signalNames(proc.StopSignals())
-	program, err := os.Executable()
+	program, err := ownBinary()
 	if err != nil {
-		return fmt.Errorf("finding mcptend's own binary: %w", err)
+		return err
 	}
 	spec := keeper.NewSpec(options.Settings, proc.Command{Args: args, Env: os.Environ()}, store.Default())
 	if os.Getpid() == 1 && spec.Share {
@@ -63,7 +63,7 @@ func run(options runflags.Options, args []string) error {
 		o.Host = store.Host{Program: parent.Name, PID: parent.PID}
 		o.HostGone, o.HostDying = parent.Gone(), parent.Exiting
 	}
-	if isTerminal(os.Stdin) {
+	if ui.IsTerminal(os.Stdin) {
 		fmt.Fprintf(os.Stderr, "mcptend: %s: waiting for JSON-RPC on stdin. An MCP host normally runs this; Ctrl-C stops it.\n", spec.Name)
 	}
 	code, err := front.Run(o)
@@ -96,11 +96,9 @@ func signalNames(signals <-chan os.Signal) <-chan string {
 	return names
 }
 
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
-
 // disarmed keeps a server's text from controlling a terminal.
 func disarmed(file *os.File) io.Writer {
-	if isTerminal(file) {
+	if ui.IsTerminal(file) {
 		return redact.TerminalWriter(file)
 	}
 	return file

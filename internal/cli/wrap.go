@@ -100,9 +100,9 @@ func (o *wrapOptions) parse(args []string, dash int) error {
 
 func (o *wrapOptions) run() error {
 	if !o.Undo {
-		executable, err := os.Executable()
+		executable, err := ownBinary()
 		if err != nil {
-			return fmt.Errorf("finding mcptend's own binary: %w", err)
+			return err
 		}
 		if o.Binary, err = wrap.StablePath(executable, os.Args[0], os.Getenv("PATH")); err != nil {
 			return err

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcptend/mcptend/internal/operate"
 	"github.com/mcptend/mcptend/internal/redact"
 	"github.com/mcptend/mcptend/internal/store"
 	"github.com/mcptend/mcptend/internal/ui"
@@ -76,7 +75,7 @@ func (w *wrapping) show(plans []*wrap.Plan) (ready []*wrap.Plan) {
 	case w.options.Undo || settled == 0:
 		w.say("Nothing to %s.", w.verb())
 	default:
-		w.say("Nothing to do: %s already wrapped.", counted(settled, "server"))
+		w.say("Nothing to do: %s already wrapped.", ui.Count(settled, "server"))
 	}
 	return ready
 }
@@ -178,7 +177,7 @@ func (w *wrapping) fail(plan *wrap.Plan, err error) {
 }
 
 func (w *wrapping) say(format string, args ...any) {
-	operate.Say(w.out, ui.Plain, fmt.Sprintf(format, args...))
+	w.out.Say(ui.Plain, fmt.Sprintf(format, args...))
 }
 
 func tally(plans []*wrap.Plan) string {
@@ -186,12 +185,5 @@ func tally(plans []*wrap.Plan) string {
 	for _, plan := range plans {
 		servers += len(plan.Changes)
 	}
-	return counted(servers, "server") + " in " + counted(len(plans), "file")
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return ui.Count(servers, "server") + " in " + ui.Count(len(plans), "file")
 }

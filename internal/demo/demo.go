@@ -11,6 +11,8 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"github.com/mcptend/mcptend/internal/ui"
 )
 
 // takeLimit bounds one play of one scene, so that a hang is reported as an outcome.
@@ -44,7 +46,7 @@ func Run(ctx context.Context, binary string, stdout, stderr io.Writer) error {
 		}
 		results = append(results, r)
 	}
-	if _, err := io.WriteString(stdout, table(results, wantsColour(stdout))); err != nil {
+	if _, err := io.WriteString(stdout, table(results, ui.New(stdout))); err != nil {
 		return err
 	}
 	return verdict(results)

@@ -6,12 +6,14 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/mcptend/mcptend/internal/ui"
 )
 
 func TestTableShowsAFailureAndFitsAnyText(t *testing.T) {
 	long := "could not be played:\n" + strings.Repeat("é", 100) + " the end"
 	results := []result{{"A scene", outcome{true, "fine"}, outcome{false, long}}}
-	text := table(results, false)
+	text := table(results, ui.Output{})
 	for line := range strings.SplitSeq(text, "\n") {
 		if utf8.RuneCountInString(line) > 80 {
 			t.Errorf("wider than 80 columns: %q", line)

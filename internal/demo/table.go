@@ -2,12 +2,9 @@ package demo
 
 import (
 	"fmt"
-	"io"
-	"os"
-	"runtime"
 	"strings"
 
-	"golang.org/x/term"
+	"github.com/mcptend/mcptend/internal/ui"
 )
 
 const (
@@ -15,41 +12,17 @@ const (
 	textWidth = 32
 	indent    = "  "
 	gap       = "   "
-
-	bold  = "1"
-	red   = "31"
-	green = "32"
 )
 
-func wantsColour(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" {
-		return false
-	}
-	// The classic Windows console would print the sequences as they are.
-	return runtime.GOOS != "windows" || os.Getenv("WT_SESSION") != "" || os.Getenv("TERM") != ""
-}
-
-// A palette is true if it has colours.
-type palette bool
-
-func (p palette) paint(style, text string) string {
-	if !p {
-		return text
-	}
-	return "\x1b[" + style + "m" + text + "\x1b[0m"
-}
-
 // table sets the outcomes side by side, within 80 columns.
-func table(results []result, colour bool) string {
-	p := palette(colour)
+func table(results []result, screen ui.Output) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "\n%s\n", p.paint(bold, fmt.Sprintf("%s%-*s%s%s", indent, markWidth+textWidth, "BARE", gap, "WITH MCPTEND")))
+	fmt.Fprintf(&out, "\n%s\n", screen.Paint(ui.Bold, fmt.Sprintf("%s%-*s%s%s", indent, markWidth+textWidth, "BARE", gap, "WITH MCPTEND")))
 	for _, r := range results {
-		fmt.Fprintf(&out, "\n%s\n", p.paint(bold, r.title))
+		fmt.Fprintf(&out, "\n%s\n", screen.Paint(ui.Bold, r.title))
 		left, right := wrap(r.bare.text), wrap(r.wrapped.text)
 		for i := range max(len(left), len(right)) {
-			line := indent + p.cell(r.bare.ok, left, i) + gap + p.cell(r.wrapped.ok, right, i)
+			line := indent + cell(screen, r.bare.ok, left, i) + gap + cell(screen, r.wrapped.ok, right, i)
 			fmt.Fprintln(&out, strings.TrimRight(line, " "))
 		}
 	}
@@ -60,13 +33,13 @@ func table(results []result, colour bool) string {
 }
 
 // cell returns line i of an outcome, padded to the column's width.
-func (p palette) cell(ok bool, lines []string, i int) string {
+func cell(screen ui.Output, ok bool, lines []string, i int) string {
 	mark, text := "    ", ""
 	switch {
 	case i == 0 && ok:
-		mark = p.paint(green, "ok") + "  "
+		mark = screen.Paint(ui.Green, "ok") + "  "
 	case i == 0:
-		mark = p.paint(red, "FAIL")
+		mark = screen.Paint(ui.Red, "FAIL")
 	}
 	if i < len(lines) {
 		text = lines[i]

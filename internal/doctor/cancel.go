@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
+	"github.com/mcptend/mcptend/internal/ui"
 	"github.com/mcptend/mcptend/internal/wire"
 )
 
@@ -127,7 +128,7 @@ func (t *trial) tooSoon() verdict {
 }
 
 func (t *trial) lateMessages() string {
-	progress := fmt.Sprintf("late progress (%s)", plural(t.lateProgress, "notification", "notifications"))
+	progress := fmt.Sprintf("late progress (%s)", ui.Count(t.lateProgress, "notification"))
 	reply := "a late reply " + spoken(t.lateReply.Sub(t.cancelled)) + " after the cancel"
 	switch {
 	case t.lateReply.IsZero():

@@ -112,13 +112,6 @@ func spoken(d time.Duration) string {
 	return fmt.Sprintf("%.1f s", d.Seconds())
 }
 
-func plural(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
-
 // some lists the first few of a list.
 func some(items []string) string {
 	const most = 5

@@ -6,6 +6,7 @@ import (
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/proc"
 	"github.com/mcptend/mcptend/internal/redact"
+	"github.com/mcptend/mcptend/internal/ui"
 )
 
 const (
@@ -104,7 +105,7 @@ func (v *visit) stdout() verdict {
 		return judged(Fail, "It pretty-prints its JSON over several lines, and hosts read one message a line.").fix(oneLine)
 	case v.noiseLines > 0:
 		return judged(Fail, "It printed %s of other text on stdout, the first being:\n  %s\nSome hosts drop the connection for that.",
-			plural(v.noiseLines, "line", "lines"), excerpt(v.noise, 58)).fix("log to stderr.").remedy(v.wrapped, "moves such text to stderr")
+			ui.Count(v.noiseLines, "line"), excerpt(v.noise, 58)).fix("log to stderr.").remedy(v.wrapped, "moves such text to stderr")
 	case v.invalid != "":
 		return judged(Warn, "It sent %s. Some hosts drop the connection for that.", v.invalid).
 			fix("send valid JSON-RPC, answer each request once, and answer no notification.").remedy(v.wrapped, "drops it")
@@ -160,7 +161,7 @@ func cutShortBy(took time.Duration) string {
 }
 
 func (v *visit) leftovers() verdict {
-	count, names := plural(len(v.left), "process", "processes"), some(v.left)
+	count, names := ui.Plural(len(v.left), "process", "processes"), some(v.left)
 	switch {
 	case v.killMain:
 		return judged(Skip, "Its --kill main lets what it starts outlive it.")

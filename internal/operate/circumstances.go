@@ -16,7 +16,7 @@ import (
 func (f *facts) present() string {
 	switch {
 	case !f.Live && f.State == lifecycle.Failed && f.Restarts > 1 && f.Ending != nil && f.Ending.Kind != lifecycle.Lost:
-		return "mcptend gave up after " + count(f.Restarts, "restart") + "."
+		return "mcptend gave up after " + ui.Count(f.Restarts, "restart") + "."
 	case !f.Live && f.dismissal() != "":
 		return f.dismissal()
 	case !f.Live:
@@ -88,16 +88,16 @@ func (f *facts) history() (notes []string) {
 	}
 	notes = append(notes, f.earlierFailures())
 	if n := f.outlived(); n > 0 {
-		notes = append(notes, fmt.Sprintf("It had outlived %s.", count(n, "interrupted call")))
+		notes = append(notes, fmt.Sprintf("It had outlived %s.", ui.Count(n, "interrupted call")))
 	}
 	if n := len(saying(ofKind(log, relay.Dropped), "a late answer")); n > 0 {
-		notes = append(notes, fmt.Sprintf("It sent %s after a cancel, which mcptend kept from the host.", count(n, "answer")))
+		notes = append(notes, fmt.Sprintf("It sent %s after a cancel, which mcptend kept from the host.", ui.Count(n, "answer")))
 	}
 	if n := len(ofKind(log, store.KindNoise)); n > 0 {
-		notes = append(notes, fmt.Sprintf("It printed %s of text on stdout, which mcptend moved to stderr.", count(n, "line")))
+		notes = append(notes, fmt.Sprintf("It printed %s of text on stdout, which mcptend moved to stderr.", ui.Count(n, "line")))
 	}
 	if lacksBeginning(f.Server, log) {
-		notes = append(notes, fmt.Sprintf("Its oldest events are no longer in the log, so this may not be all; it has had %s.", count(f.Restarts, "restart")))
+		notes = append(notes, fmt.Sprintf("Its oldest events are no longer in the log, so this may not be all; it has had %s.", ui.Count(f.Restarts, "restart")))
 	}
 	return said(notes...)
 }
@@ -137,7 +137,7 @@ func (f *facts) earlierFailures() string {
 			telling = failure
 		}
 	}
-	text := fmt.Sprintf("Before that it had failed %s and been restarted. At %s it %s", count(len(failures), "time"), clock(&telling), telling.Ending.Describe())
+	text := fmt.Sprintf("Before that it had failed %s and been restarted. At %s it %s", times(len(failures)), clock(&telling), telling.Ending.Describe())
 	if stderr := strings.TrimSpace(telling.Ending.Stderr); stderr != "" {
 		text += `, having last printed "` + ui.Truncate(strings.TrimSpace(stderr[strings.LastIndexByte(stderr, '\n')+1:]), 120) + `"`
 	}

@@ -122,10 +122,10 @@ func PrintRows(out ui.Output, rows []Row) error {
 	}, cells)
 	for _, row := range rows {
 		if note := row.splitNote(); note != "" {
-			Say(out, ui.Dim, note)
+			out.Say(ui.Dim, note)
 		}
 		if row.Unresponsive {
-			Say(out, ui.Yellow, fmt.Sprintf("The keeper of %s (%s) did not answer, so its row is as last recorded. Is pid %d suspended?",
+			out.Say(ui.Yellow, fmt.Sprintf("The keeper of %s (%s) did not answer, so its row is as last recorded. Is pid %d suspended?",
 				row.Name, row.server.ShortID, row.KeeperPID))
 		}
 	}
@@ -148,7 +148,7 @@ func (r *Row) cells() []string {
 	return []string{
 		r.server.ShortID, r.Name, string(r.State), only(r.PID != 0, strconv.Itoa(r.PID)), host,
 		only(r.PID != 0, roughly(time.Duration(r.Uptime)*time.Second)), strconv.Itoa(r.Restarts),
-		only(r.server.Live && !r.Unresponsive, strconv.Itoa(r.Calls)), only(r.Memory > 0, Size(r.Memory)),
+		only(r.server.Live && !r.Unresponsive, strconv.Itoa(r.Calls)), only(r.Memory > 0, ui.Size(r.Memory)),
 	}
 }
 

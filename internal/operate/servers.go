@@ -35,7 +35,7 @@ func Servers(state store.Store, notes ui.Output) ([]Server, error) {
 		return nil, fmt.Errorf("cannot read the state folder: %w. Fix it, or set %s to another", err, store.HomeVariable)
 	}
 	if len(faults) > 0 {
-		Say(notes, ui.Yellow, fmt.Sprintf("mcptend: skipping %s that cannot be read (%v)", count(len(faults), "record"), faults[0]))
+		notes.Say(ui.Yellow, fmt.Sprintf("mcptend: skipping %s that cannot be read (%v)", ui.Count(len(faults), "record"), faults[0]))
 	}
 	var servers []Server
 	for _, record := range records {

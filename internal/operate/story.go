@@ -9,6 +9,7 @@ import (
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/relay"
 	"github.com/mcptend/mcptend/internal/store"
+	"github.com/mcptend/mcptend/internal/ui"
 )
 
 // summary tells the last ending, and what has happened since.
@@ -157,7 +158,7 @@ func ladder(e *lifecycle.Ending) string {
 
 func (f *facts) casualties() string {
 	if failed := len(saying(ofKind(f.own(), relay.Unserved), "in flight")); failed > 0 && f.Ending != nil {
-		return "That failed " + count(failed, "call") + " in flight."
+		return "That failed " + ui.Count(failed, "call") + " in flight."
 	}
 	return ""
 }
@@ -170,7 +171,7 @@ func (f *facts) leftovers() string {
 	if len(pids) == 0 {
 		return ""
 	}
-	return "mcptend also stopped " + count(len(pids), "process") + " that the server had started."
+	return "mcptend also stopped " + ui.Plural(len(pids), "process", "processes") + " that the server had started."
 }
 
 func (f *facts) verdict() string {

@@ -29,10 +29,10 @@ func Logs(ctx context.Context, out, notes ui.Output, state store.Store, s *Serve
 		more := options.Follow && state.Tended(&s.Record) // before the read, so that its last events are in it
 		entries, lost := reader.Next()
 		if lost {
-			Say(notes, ui.Yellow, "mcptend: the log grew faster than it was read, and some events are missing here")
+			notes.Say(ui.Yellow, "mcptend: the log grew faster than it was read, and some events are missing here")
 		}
 		if first && lacksBeginning(s, entries) && (len(entries) == 0 || entries[0].Time.After(options.Since)) {
-			Say(notes, ui.Dim, "mcptend: its oldest events are no longer in the log")
+			notes.Say(ui.Dim, "mcptend: its oldest events are no longer in the log")
 		}
 		for _, entry := range entries {
 			var err error

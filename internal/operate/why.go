@@ -78,9 +78,9 @@ func (x *Explanation) Print(out ui.Output) error {
 	if x.Failure {
 		style = ui.Red
 	}
-	Say(out, style, title)
+	out.Say(style, title)
 	fmt.Fprintln(out)
-	Say(out, ui.Plain, x.Summary)
+	out.Say(ui.Plain, x.Summary)
 	if x.Stderr != "" {
 		fmt.Fprintln(out, "\n"+out.Paint(ui.Bold, "Its last output"))
 		for _, line := range ui.Wrap(x.Stderr, out.Width-2) {
@@ -89,7 +89,7 @@ func (x *Explanation) Print(out ui.Output) error {
 	}
 	if len(x.History) > 0 {
 		fmt.Fprintln(out)
-		Say(out, ui.Plain, strings.Join(x.History, " "))
+		out.Say(ui.Plain, strings.Join(x.History, " "))
 	}
 	if len(x.tail) > 0 {
 		fmt.Fprintln(out, "\n"+out.Paint(ui.Bold, "Timeline")+out.Paint(ui.Dim, " (all of it: mcptend logs "+x.shortID+")"))
@@ -101,6 +101,6 @@ func (x *Explanation) Print(out ui.Output) error {
 		}
 	}
 	fmt.Fprintln(out)
-	Say(out, ui.Plain, "Next: "+x.Next)
+	out.Say(ui.Plain, "Next: "+x.Next)
 	return nil
 }

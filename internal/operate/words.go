@@ -3,24 +3,7 @@ package operate
 import (
 	"fmt"
 	"time"
-
-	"github.com/mcptend/mcptend/internal/ui"
 )
-
-// Say prints a paragraph within the output's width.
-func Say(out ui.Output, style ui.Style, text string) {
-	for _, line := range ui.Wrap(text, out.Width) {
-		fmt.Fprintln(out, out.Paint(style, line))
-	}
-}
-
-// Size writes bytes in the binary units of top and ls.
-func Size(bytes int64) string {
-	if bytes >= 1000<<20 {
-		return fmt.Sprintf("%.1fG", float64(bytes)/(1<<30))
-	}
-	return fmt.Sprintf("%dM", max(1, (bytes+1<<19)>>20))
-}
 
 // roughly writes a duration in its largest unit.
 func roughly(d time.Duration) string {
@@ -47,16 +30,12 @@ func precisely(d time.Duration) string {
 	return fmt.Sprintf("%.1f s", d.Seconds())
 }
 
-func count(n int, noun string) string {
-	switch {
-	case n == 1 && noun == "time":
+func times(n int) string {
+	switch n {
+	case 1:
 		return "once"
-	case n == 2 && noun == "time":
+	case 2:
 		return "twice"
-	case n == 1:
-		return "1 " + noun
-	case noun == "process":
-		noun += "e"
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%d times", n)
 }

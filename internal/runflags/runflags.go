@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,9 +67,7 @@ func Check(flags *pflag.FlagSet, o *Options) error {
 
 // Parse reads flags that come with no command.
 func Parse(args []string) (Options, error) {
-	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	options := Bind(flags)
+	flags, options := quietFlags()
 	err := flags.Parse(args)
 	if err == nil && flags.NArg() > 0 {
 		err = fmt.Errorf("%q is not a flag of mcptend run", flags.Arg(0))

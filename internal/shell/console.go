@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/mcptend/mcptend/internal/ui"
 )
 
 const (
@@ -39,7 +41,7 @@ type console struct {
 
 // openConsole returns nil if there is no terminal to edit lines on.
 func openConsole(p Process, s *screen) *console {
-	if !s.live || !canDraw(p.Stdout) {
+	if !s.live || !ui.New(p.Stdout).Escapes {
 		return nil
 	}
 	fd := int(p.Stdin.Fd())

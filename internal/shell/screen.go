@@ -32,13 +32,10 @@ type screen struct {
 }
 
 func newScreen(stdout, stderr *os.File) *screen {
-	s := &screen{stdout: stdout, stderr: stderr, out: ui.New(stdout), err: ui.New(stderr), live: canDraw(stderr)}
+	s := &screen{stdout: stdout, stderr: stderr, out: ui.New(stdout), err: ui.New(stderr)}
+	s.live = s.err.Escapes
 	s.out.Writer, s.err.Writer = stream{s, stdout}, stream{s, stderr}
 	return s
-}
-
-func canDraw(file *os.File) bool {
-	return ui.IsTerminal(file) && os.Getenv("TERM") != "dumb" && obeysEscapes(file)
 }
 
 // A stream takes whole lines.

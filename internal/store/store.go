@@ -1,13 +1,5 @@
 // Package store is the state folder: each keeper's record and event log.
-//
-//	servers/ID/record.json     the keeper's last word on its server
-//	servers/ID/events.jsonl    the event log; events.1.jsonl is the part before
-//	live/KEY.ID                locked by the keeper for life, and removed at its end
-//	habits/KEY.ignores-eof     the server's last run had to be signalled
-//	approvals/DIGEST.json      the user approved this entry of a project's config
-//	habits/SHARE.lazy.json     what --lazy remembers
-//	habits/SHARE.turn          locked by a host while it starts a shared server
-//	sockets/ID                 where the keeper listens
+// docs/state.md lists its files.
 package store
 
 import (

@@ -76,12 +76,12 @@ func (s Schema) checkBounds(value wire.Value) error {
 func (s Schema) Labels() (labels []string) {
 	for _, choice := range slices.Concat(s.Get("oneOf").Elements(), s.Get("anyOf").Elements()) {
 		if value, title := choice.Get("const"), choice.Get("title"); value != nil && title != nil {
-			labels = append(labels, Spell(value)+": "+title.Text())
+			labels = append(labels, spell(value)+": "+title.Text())
 		}
 	}
 	values, titles := s.Get("enum").Elements(), s.Get("enumNames").Elements()
 	for i := range min(len(values), len(titles)) {
-		labels = append(labels, Spell(values[i])+": "+titles[i].Text())
+		labels = append(labels, spell(values[i])+": "+titles[i].Text())
 	}
 	return labels
 }

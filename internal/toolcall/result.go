@@ -22,7 +22,7 @@ func Text(result wire.Value) string {
 	}
 	for _, block := range result.Get("content").Elements() {
 		if block.Get("type").Text() == "text" {
-			add(Spell(block.Get("text")))
+			add(spell(block.Get("text")))
 		} else {
 			add(describe(block))
 		}

@@ -37,7 +37,7 @@ func (s Schema) Parse(text string) (wire.Value, error) {
 	var wanted []string
 	for _, o := range options {
 		if o.value != nil {
-			wanted = append(wanted, Spell(o.value))
+			wanted = append(wanted, spell(o.value))
 		} else if !slices.Contains(wanted, nouns[o.kind]) {
 			wanted = append(wanted, nouns[o.kind])
 		}
@@ -60,7 +60,7 @@ func (s Schema) Type() string {
 	var names []string
 	for _, o := range s.options() {
 		if o.value != nil {
-			names = append(names, Spell(o.value))
+			names = append(names, spell(o.value))
 		} else {
 			names = append(names, o.kind)
 		}
@@ -75,7 +75,7 @@ func (s Schema) Type() string {
 func (s Schema) Choices() (choices []string) {
 	for _, o := range s.options() {
 		if o.value != nil {
-			choices = append(choices, Spell(o.value))
+			choices = append(choices, spell(o.value))
 		} else if o.kind == "boolean" {
 			choices = append(choices, "true", "false")
 		}
@@ -83,8 +83,8 @@ func (s Schema) Choices() (choices []string) {
 	return choices
 }
 
-// Spell is the reverse of Parse.
-func Spell(value wire.Value) string {
+// spell is the reverse of Parse.
+func spell(value wire.Value) string {
 	if value.IsString() {
 		return value.Text()
 	}

@@ -23,7 +23,8 @@ const defaultWidth = 80
 type Output struct {
 	io.Writer
 	Terminal bool
-	Colour   bool
+	// Escapes means that it obeys escape sequences, and Colour that colour is wanted too.
+	Escapes, Colour bool
 	// Width is in columns.
 	Width int
 }
@@ -33,7 +34,8 @@ func New(w io.Writer) Output {
 	out := Output{Writer: w, Width: defaultWidth}
 	if file, ok := w.(*os.File); ok && IsTerminal(file) {
 		out.Terminal = true
-		out.Colour = enableEscapes(file) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		out.Escapes = enableEscapes(file) && os.Getenv("TERM") != "dumb"
+		out.Colour = out.Escapes && os.Getenv("NO_COLOR") == ""
 		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
 			out.Width = width
 		}
@@ -64,6 +66,13 @@ func (o Output) Paint(style Style, text string) string {
 		return text
 	}
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+}
+
+// Say prints a paragraph, disarmed and within the width.
+func (o Output) Say(style Style, text string) {
+	for _, line := range Wrap(text, o.Width) {
+		fmt.Fprintln(o, o.Paint(style, line))
+	}
 }
 
 // JSON prints a value, indented. A nil slice prints as null.

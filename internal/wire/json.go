@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// This file alone touches jsontext, whose API is not yet stable.
+// In this package, this file alone touches jsontext, whose API is not yet stable.
 
 // text returns the content of a string value, and nil for any other.
 func (v Value) text() []byte {

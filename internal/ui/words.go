@@ -1,0 +1,22 @@
+package ui
+
+import "fmt"
+
+// Count writes a number and its noun, whose plural must be regular.
+func Count(n int, noun string) string { return Plural(n, noun, noun+"s") }
+
+// Plural writes a number and the words that agree with it.
+func Plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// Size writes bytes in the binary units of top and ls.
+func Size(bytes int64) string {
+	if bytes >= 1000<<20 {
+		return fmt.Sprintf("%.1fG", float64(bytes)/(1<<30))
+	}
+	return fmt.Sprintf("%dM", max(1, (bytes+1<<19)>>20))
+}
