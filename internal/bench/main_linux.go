@@ -32,14 +32,20 @@ type bench struct {
 }
 
 func main() {
+	const sections = "calls start memory scale bounds sharing"
 	log.SetFlags(0)
 	bin := flag.String("bin", "bin", "the `folder` that holds mcptend and tiny")
-	only := flag.String("only", "", "the `sections` to run, of: calls start memory scale bounds sharing")
+	only := flag.String("only", "", "the `sections` to run, of: "+sections)
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, `usage: bench [flags] ["WRAPPER WORDS"...]`)
 		flag.PrintDefaults()
 	}
 	flag.Parse()
+	for name := range strings.FieldsSeq(strings.ReplaceAll(*only, ",", " ")) {
+		if !slices.Contains(strings.Fields(sections), name) {
+			log.Fatalf("bench: no section %q; choose from: %s", name, sections)
+		}
+	}
 	folder := must(filepath.Abs(*bin))
 	b := &bench{
 		mcptend: way{"mcptend", []string{filepath.Join(folder, "mcptend"), "run", "--"}}, tiny: []string{filepath.Join(folder, "tiny")},
