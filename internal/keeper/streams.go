@@ -44,6 +44,9 @@ func (k *Keeper) readStdout(s *server) {
 			return
 		}
 		k.trimmer.saw(len(line.Raw))
+		if len(line.Raw) > highWater {
+			s.process.WidenStdout()
+		}
 		pieces := line.Salvage()
 		var pacer *outbox
 		k.do(func() {

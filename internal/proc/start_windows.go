@@ -132,6 +132,9 @@ func withSystemRoot(env []string) []string {
 
 func statusOf(state *os.ProcessState) Status { return Status{Code: state.ExitCode()} }
 
+// WidenStdout does nothing, since a pipe's size is fixed here.
+func (*Process) WidenStdout() {}
+
 // Unread is 0, since a pipe does not say here what nobody has read.
 func (*Process) Unread() int64 { return 0 }
 

@@ -18,6 +18,9 @@ func (*Reaper) start(start func() (*os.Process, error)) (*os.Process, error) { r
 // unblockSignals cannot reach the mask without cgo.
 func unblockSignals() (restore func()) { return func() {} }
 
+// WidenStdout does nothing, since a pipe's size is fixed here.
+func (*Process) WidenStdout() {}
+
 // Unread is 0, since a pipe does not say here what nobody has read.
 func (*Process) Unread() int64 { return 0 }
 

@@ -36,6 +36,14 @@ func (p *Process) Unread() int64 {
 	return int64(unread)
 }
 
+// WidenStdout lets the server write a large message with fewer waits. Pipes
+// count toward a quota of the user's, so it is for servers that send those.
+func (p *Process) WidenStdout() {
+	if raw, err := p.Stdout.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, 512<<10) }) // or it stays as it is
+	}
+}
+
 // awaitExit blocks until the process has exited. It reports false at once if
 // the system cannot tell, as before Linux 5.3.
 func awaitExit(id ID) bool {
