@@ -49,13 +49,13 @@ func (b *bench) memory() {
 	}
 }
 
-// grow prints the time and the peak memory of some work at each of its sizes.
+// grow prints the time of some work at each of its sizes, and the memory just after.
 func (b *bench) grow(title string, sizes []int, prepare func(home home, n int) (work func(), hosts []*host)) {
 	for _, n := range sizes {
 		home := b.newHome()
 		work, hosts := prepare(home, n)
 		took := median(timed(7, work))
-		b.row(fmt.Sprintf(title, n), duration(took), duration(took/time.Duration(n))+" each", "peak "+mebibytes(peak(home.processes(b.tiny[0]))))
+		b.row(fmt.Sprintf(title, n), duration(took), duration(took/time.Duration(n))+" each", "private "+mebibytes(private(home.processes(b.tiny[0]))))
 		for _, h := range hosts {
 			h.close()
 		}

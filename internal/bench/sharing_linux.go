@@ -17,7 +17,7 @@ func (h *host) listTools() *host {
 
 func (b *bench) sharing() {
 	servers := [][]string{npx("everything", "stdio"), npx("filesystem", "."), npx("memory")}
-	var used []int64
+	var bare []int64
 	for _, w := range []way{direct, b.with("--share", "--linger", "0")} {
 		home := b.newHome()
 		var hosts []*host
@@ -26,9 +26,14 @@ func (b *bench) sharing() {
 				hosts = append(hosts, home.start(w, server).open().listTools())
 			}
 		}
-		time.Sleep(2 * time.Second)
-		used = append(used, total(home.processes(""), "smaps_rollup", "Pss")<<10)
-		b.row("10 hosts, 3 Node servers (PSS)", w.name, mebibytes(used[len(used)-1]), fmt.Sprintf("%.1fx less", ratio(used[0], used[len(used)-1])))
+		time.Sleep(45 * time.Second) // Node gives memory back once idle, and the copies differ in age
+		all := home.processes("")
+		used := []int64{private(all), total(all, "smaps_rollup", "Pss") << 10}
+		if bare == nil {
+			bare = used
+		}
+		b.row("10 hosts, 3 Node servers", w.name, fmt.Sprintf("private %s (%.1fx less), PSS %s (%.1fx less)",
+			mebibytes(used[0]), ratio(bare[0], used[0]), mebibytes(used[1]), ratio(bare[1], used[1])))
 		for _, h := range hosts {
 			h.close()
 		}

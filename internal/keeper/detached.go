@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 
 	"github.com/mcptend/mcptend/internal/link"
 	"github.com/mcptend/mcptend/internal/proc"
@@ -111,7 +110,6 @@ func Serve() error {
 		return errors.New(`this command is for mcptend's own use; see "mcptend run --help"`)
 	}
 	proc.Settle()
-	runtime.GOMAXPROCS(1) // its work is under one lock anyway, and more threads only cost memory
 	signals := proc.StopSignals()
 	proc.ResetSignalsForChildren()
 	var o order

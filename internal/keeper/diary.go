@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"bytes"
 	"fmt"
 	"time"
 
@@ -68,16 +69,26 @@ func (k *Keeper) publish() {
 		return
 	}
 	d.changed = false
-	update := link.Message{Kind: link.Update, Record: &d.record}.Encode()
-	for _, h := range k.hosts {
-		if h.control.backlog() < highWater || k.outcome != nil { // a suspended front can miss some
-			h.control.putLine(update)
-		}
-	}
+	k.updateFronts()
 	if d.journal == nil {
 		k.openJournal() // there may be room by now
 	}
 	k.checkStore(d.journal.Save(&d.record))
+}
+
+// updateFronts leaves out the hosts, or each one's arrival would be sent to all
+// the others.
+func (k *Keeper) updateFronts() {
+	record := k.diary.record
+	record.Hosts, record.Attached = nil, 0
+	update := link.Message{Kind: link.Update, Record: &record}.Encode()
+	for _, h := range k.hosts {
+		// A suspended front can miss some.
+		if !bytes.Equal(update, h.update) && (h.control.backlog() < highWater || k.outcome != nil) {
+			h.update = update
+			h.control.putLine(update)
+		}
+	}
 }
 
 // state runs ahead of lifecycle while the last of the hosts' input is being

@@ -20,6 +20,7 @@ type host struct {
 	link                    *link.Host
 	stdout, stderr, control *outbox
 
+	update []byte        // the last one that its front was sent
 	hungUp chan struct{} // closed when the front has closed the control channel
 
 	// A dying front's streams close too, so EOF takes both a goodbye and the end

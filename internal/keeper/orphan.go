@@ -49,7 +49,7 @@ func TakeOver(state store.Store, record store.Record, spec *Spec) {
 		poll(forever, func() bool { return !state.Tended(&record) })
 		return
 	}
-	if record.Tree.Main.PID == 0 { // it was killed before it could tell us
+	if record.Hosts = stored.Hosts; record.Tree.Main.PID == 0 { // it was killed before it could tell us
 		record = stored
 	}
 	bury(journal, record, spec, record.Grace-stoppingFor(&record))

@@ -64,6 +64,9 @@ func detachedCommand(program string, args []string, role string, stdin, stdout *
 	return func() *exec.Cmd {
 		cmd := exec.Command(program, args...)
 		cmd.Env = withVariable(withVariable(os.Environ(), ServerMarker, ""), KeeperMarker, role)
+		// A keeper works under one lock, so more threads only cost time and memory.
+		// Its server's environment comes from the order, not from this.
+		cmd.Env = withVariable(cmd.Env, "GOMAXPROCS", "1")
 		cmd.Stdin, cmd.Stdout = stdin, stdout
 		return cmd
 	}
