@@ -2,6 +2,7 @@ package mcptend
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/mcptend/mcptend/internal/capture"
 	"github.com/mcptend/mcptend/internal/keeper"
+	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/runflags"
 	"github.com/mcptend/mcptend/internal/wire"
 )
@@ -42,7 +44,6 @@ type connection struct {
 
 type call struct {
 	ctx    context.Context
-	sent   time.Time
 	result *capture.Slot
 }
 
@@ -106,17 +107,24 @@ func (c *connection) finish(response *jsonrpc.Response) {
 	case !failed:
 		call.result.Put(response.Result)
 	case wire.Code(failure.Code) == wire.ServerGone:
-		response.Error = &ServerError{c.spec.Name, c.endingSince(call.sent), marked{unsigned(failure), ErrOutcomeUnknown}}
+		response.Error = &ServerError{c.spec.Name, endingIn(failure), marked{unsigned(failure), ErrOutcomeUnknown}}
 	case wire.Code(failure.Code) == wire.TimedOut && strings.Contains(failure.Message, "outcome is unknown"): // else it was never sent
 		response.Error = marked{failure, ErrOutcomeUnknown}
 	case wire.Code(failure.Code) == wire.NoServer:
-		response.Error = &ServerError{c.spec.Name, c.endingSince(call.sent), unsigned(failure)}
+		response.Error = &ServerError{c.spec.Name, endingIn(failure), unsigned(failure)}
 	}
 }
 
 // unsigned drops the keeper's name, as a ServerError begins with the server's.
 func unsigned(failure *jsonrpc.Error) error {
 	return &jsonrpc.Error{Code: failure.Code, Message: strings.TrimPrefix(failure.Message, "mcptend: "), Data: failure.Data}
+}
+
+// endingIn returns the ending that the keeper put in an error, or nil.
+func endingIn(failure *jsonrpc.Error) *Ending {
+	var data struct{ Ending *lifecycle.Ending }
+	_ = json.Unmarshal(failure.Data, &data) // a server may use our codes too
+	return endingOf(data.Ending)
 }
 
 // Read is called by one goroutine at a time.
@@ -183,7 +191,7 @@ func (c *connection) track(ctx context.Context, request *jsonrpc.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if request.IsCall() && request.Method != wire.Listen { // the session's Close cancels its listens itself
-		c.calls[request.ID] = call{ctx, time.Now(), capture.From(ctx)}
+		c.calls[request.ID] = call{ctx, capture.From(ctx)}
 		select {
 		case c.called <- struct{}{}:
 		default:

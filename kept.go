@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -104,17 +103,6 @@ func (k *kept) await(ctx context.Context, wanted func(*store.Record) bool) (stor
 			return record, wanted(&record)
 		}
 	}
-}
-
-// endingSince returns how a process ended after the given time. That news
-// travels beside the error that it causes, and may be a little behind.
-func (k *kept) endingSince(since time.Time) *Ending {
-	ctx, cancel := context.WithTimeout(context.Background(), 250*time.Millisecond)
-	defer cancel()
-	if record, ok := k.await(ctx, func(r *store.Record) bool { return r.Over() || !r.Ended.Before(since) }); ok {
-		return endingOf(record.Ending)
-	}
-	return nil
 }
 
 // restart replaces the process, and returns once requests go to the new one.

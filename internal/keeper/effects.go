@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/mcptend/mcptend/internal/proc"
 	"github.com/mcptend/mcptend/internal/relay"
 	"github.com/mcptend/mcptend/internal/store"
+	"github.com/mcptend/mcptend/internal/wire"
 )
 
 // perform carries out what lifecycle decided.
@@ -89,10 +91,12 @@ func (k *Keeper) broke(fault string) {
 }
 
 func (k *Keeper) settle(e lifecycle.Settle) {
-	loss := lossOf(e.Ending)
-	if loss.Blameless = e.Blameless; k.server != nil {
-		loss.Stderr, loss.Unread = k.server.lastWords(), k.server.cutInput()
+	var unread int64
+	if k.server != nil {
+		e.Ending.Stderr, unread = k.server.lastWords(), k.server.cutInput()
 	}
+	loss := lossOf(e.Ending)
+	loss.Blameless, loss.Unread = e.Blameless, unread
 	k.route(k.relay.Lost(k.now, loss))
 	if k.life.Leaving() {
 		k.route(k.relay.Refuse(k.now, loss))
@@ -100,7 +104,8 @@ func (k *Keeper) settle(e lifecycle.Settle) {
 }
 
 func lossOf(ending lifecycle.Ending) relay.Loss {
-	loss := relay.Loss{What: ending.Describe(), Stderr: ending.Stderr}
+	encoded, _ := json.Marshal(ending) // every Ending can be encoded
+	loss := relay.Loss{What: ending.Describe(), Stderr: ending.Stderr, Data: wire.Field("ending", encoded)}
 	if ending.Kind == lifecycle.Requested {
 		loss.What = fmt.Sprintf("was stopped (%s) and %s", ending.Trigger, loss.What)
 	}

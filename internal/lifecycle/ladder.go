@@ -58,7 +58,7 @@ func (m *Machine) Broke(now time.Duration, fault string) []Effect {
 	if m.want == wantUp {
 		m.process.fault = fault
 	}
-	return append([]Effect{Settle{Ending: Ending{Kind: Crashed, Cause: fault}}}, m.closeStdin(now)...)
+	return append([]Effect{Settle{Ending: Ending{Kind: Crashed, ExitCode: -1, Cause: fault}}}, m.closeStdin(now)...)
 }
 
 // Hurry skips the rest of the grace period of a server that is known to ignore EOF.

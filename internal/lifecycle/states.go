@@ -73,7 +73,7 @@ type Ending struct {
 	// Step is the last rung needed, if the process was put on the ladder.
 	Step Step `json:"step,omitempty"`
 	// ExitCode is the exit status as a shell gives it: 128+N for signal N.
-	// It is -1 for a lost server, whose status nobody saw.
+	// It is -1 if nobody has seen one, as for a lost server.
 	ExitCode int    `json:"exit_code"`
 	Signal   string `json:"signal,omitempty"`
 	// Took is the time from the closing of its stdin to its exit.

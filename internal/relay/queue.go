@@ -38,10 +38,10 @@ func (r *Relay) admit(h *host, m *wire.Message, batch *wire.Packet) {
 	case m.Kind != wire.Request:
 		r.drop(m.Raw, "a notification from the host: "+why)
 	case h == r.opener:
-		r.opened(m.Method, "", wire.NewError(m.ID, code, "this request was not sent: "+why))
+		r.opened(m.Method, "", wire.NewErrorWith(m.ID, code, "this request was not sent: "+why, r.refusalData))
 	default:
 		r.drop(m.Raw, "a request from the host: "+why)
-		r.toHost(h, wire.NewError(m.ID, code, "this request was not sent: "+why), batch)
+		r.toHost(h, wire.NewErrorWith(m.ID, code, "this request was not sent: "+why, r.refusalData), batch)
 	}
 }
 

@@ -81,7 +81,8 @@ type Relay struct {
 	keptBytes   int
 	open        list.List // of *request: hosts' requests that are owed an answer
 	timed       list.List // of *request: those that can time out, soonest first
-	refusal     string    // once set, no process will come
+	refusalData wire.Value
+	refusal     string // once set, no process will come
 
 	work      int64 // counts hosts' requests, bar pings and listens
 	sequence  int64 // counts hosts' messages

@@ -128,6 +128,7 @@ func (r *Relay) isProbe(req *request) bool { return req.method == wire.Discover 
 type Loss struct {
 	What   string // like "exited with status 3"
 	Stderr string
+	Data   wire.Value // for programs, in the errors that the loss causes
 	// Unread counts the bytes of input that it is known never to have read.
 	Unread int64
 	// Blameless means that the requests it held do not use up their retry.
@@ -140,6 +141,10 @@ func (l Loss) explain(consequence string) string {
 		text += " Its last stderr lines:\n" + l.Stderr
 	}
 	return text
+}
+
+func (r *Relay) failBy(loss Loss, req *request, code wire.Code, consequence string) {
+	r.answer(req, wire.NewErrorWith(req.id, code, loss.explain(consequence), loss.Data), req.batch)
 }
 
 // Lost reports that the process will answer nothing more. Each request that it
@@ -189,7 +194,7 @@ func (r *Relay) settle(req *request, loss Loss) {
 		r.requeue(req)
 	default:
 		r.note(Unserved, "%s was in flight, and its outcome is unknown", req)
-		r.fail(req, wire.ServerGone, loss.explain(" before it answered. The outcome of this request is unknown, and it was not repeated."))
+		r.failBy(loss, req, wire.ServerGone, " before it answered. The outcome of this request is unknown, and it was not repeated.")
 	}
 }
 
@@ -202,10 +207,10 @@ func (r *Relay) requeue(req *request) {
 // Refuse reports that no new process will come. Waiting requests fail, and so
 // will later ones. Those that the current process holds may still be answered.
 func (r *Relay) Refuse(now time.Duration, loss Loss) []Effect {
-	r.now, r.refusal = now, loss.explain(".")
+	r.now, r.refusal, r.refusalData = now, loss.explain("."), loss.Data
 	for _, req := range r.openRequests() {
 		if !req.sent {
-			r.fail(req, wire.NoServer, loss.explain(", so this request cannot be answered."))
+			r.failBy(loss, req, wire.NoServer, ", so this request cannot be answered.")
 		}
 	}
 	r.queue, r.queuedBytes = nil, 0

@@ -124,10 +124,13 @@ func NewCancel(id Value, reason string) Value {
 func NewResult(id, result Value) Value { return envelope(Member{"id", id}, Member{"result", result}) }
 
 // NewError builds an error response that says it comes from mcptend.
-func NewError(id Value, code Code, text string) Value {
+func NewError(id Value, code Code, text string) Value { return NewErrorWith(id, code, text, nil) }
+
+// NewErrorWith is NewError with a data member, unless that is nil.
+func NewErrorWith(id Value, code Code, text string, data Value) Value {
 	if id.Key() == "" {
 		id = Value("null")
 	}
-	failure := Object(Member{"code", Int(int64(code))}, Member{"message", String("mcptend: " + text)})
+	failure := Object(Member{"code", Int(int64(code))}, Member{"message", String("mcptend: " + text)}, Member{"data", data})
 	return envelope(Member{"id", id}, Member{"error", failure})
 }
