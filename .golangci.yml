@@ -53,7 +53,7 @@ linters:
     rules:
       # Deprecated protocol features are still in use, so they are still tested.
       - linters: [staticcheck]
-        path: ^interop/
+        path: (^|/)interop/
         text: "SA1019: mcp\\."
       - linters: [errcheck]
         text: Error return value of `(.*\.)?Close` is not checked

@@ -17,7 +17,9 @@ test-windows:
 race:
 	go test -race ./...
 
-# Needs golangci-lint.
+# Needs golangci-lint. Its cache holds paths but is keyed without them, so one
+# shared with another checkout would report that checkout's files.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
 	@set -e; for system in $(SYSTEMS); do \
