@@ -176,12 +176,6 @@ func TestWhyTellsEndingsApart(t *testing.T) {
 			h.Failure(h.Begin("crash", args{Status: 9, Stderr: []byte("out of \x1b[2Jcheese\n")}))
 			h.ServerPID()
 		}, []string{"crashed: it exited with status 9. That failed 1 call in flight. It was started again, and is connected", "cheese", "--trace"}},
-		"doomed by a cancel": {"--on-cancel doom", func(b *testkit.Sandbox, h *testkit.Host) {
-			h.Cancel(h.Begin("wait", args{Until: "go"}))
-			b.AwaitEvent("late answer")
-			b.Touch("go")
-			b.Eventually("its death", func() bool { h.ServerPID(); return strings.Contains(b.Run("logs", "a").Stdout, "crashed") })
-		}, []string{"had cancelled", "--cancel hide"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -193,6 +187,20 @@ func TestWhyTellsEndingsApart(t *testing.T) {
 			expect(t, box, "why a", 0, c.wants...)
 		})
 	}
+}
+
+func TestWhyKnowsADeathByCancel(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	host, server := keep(box, "a", "--on-cancel", "doom")
+	host.Cancel(host.Begin("wait", args{Until: "go"}))
+	box.AwaitEvent("late answer")
+	box.Touch("go")
+	server.Await(sample.Doomed) // a doom that came between the ping and the call would cost the call
+	host.ServerPID()
+	box.AwaitEnding(1)
+	box.Eventually("the record", func() bool { return decode[operate.Explanation](t, box, "why", "a").Ending != nil })
+	expect(t, box, "why a", 0, "had cancelled", "--cancel hide")
 }
 
 func TestWhyExplainsAFailedStart(t *testing.T) {
