@@ -14,7 +14,7 @@ func arguments(pid int) []string {
 		return nil
 	}
 	// A program that sets its title pads the rest with NULs.
-	if line := strings.TrimRight(string(procFile(pid, "cmdline")), "\x00"); line != "" {
+	if line := strings.TrimRight(procFile(pid, "cmdline"), "\x00"); line != "" {
 		return strings.Split(line, "\x00")
 	}
 	return nil

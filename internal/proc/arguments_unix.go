@@ -3,6 +3,6 @@
 package proc
 
 func isMarked(pid int) bool {
-	_, marked := variable(environ(pid), ServerMarker)
+	_, marked := variable(markers(pid), ServerMarker)
 	return marked
 }

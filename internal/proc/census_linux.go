@@ -7,6 +7,6 @@ import (
 
 func resident(pid int) int64 {
 	var size, pages int64
-	_, _ = fmt.Sscan(string(procFile(pid, "statm")), &size, &pages) // one that has gone has none
+	_, _ = fmt.Sscan(procFile(pid, "statm"), &size, &pages) // one that has gone has none
 	return pages * int64(os.Getpagesize())
 }

@@ -10,7 +10,7 @@ import (
 // same things, as when one is in a sandbox.
 func Confinement() string {
 	facts := []string{Scope()}
-	for line := range strings.Lines(string(procFile(os.Getpid(), "status"))) {
+	for line := range strings.Lines(procFile(os.Getpid(), "status")) {
 		if name, _, _ := strings.Cut(line, ":"); slices.Contains([]string{"Uid", "Gid", "Groups", "CapEff", "NoNewPrivs", "Seccomp"}, name) {
 			facts = append(facts, line)
 		}

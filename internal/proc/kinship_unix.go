@@ -10,7 +10,7 @@ type kinship struct {
 	ownsGroup bool
 	self      int
 	adopts    bool // orphans of the tree become children of self
-	environ   func(pid int) []string
+	markers   func(pid int) []string
 }
 
 func (k kinship) members(all []Info) []Info {
@@ -25,7 +25,7 @@ func (k kinship) members(all []Info) []Info {
 	// Nothing older than the main process descends from it.
 	all = slices.DeleteFunc(all, func(p Info) bool { return isOlder(p.Start, k.ref.Main.Start) || p.PID == k.self || p.PID <= 1 })
 	for _, p := range all {
-		env := k.environ(p.PID)
+		env := k.markers(p.PID)
 		marker, _ := variable(env, ServerMarker)
 		_, isKeeper := variable(env, KeeperMarker)
 		known := p.ID == k.ref.Main || slices.Contains(k.ref.Seen, p.ID)

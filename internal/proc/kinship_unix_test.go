@@ -49,7 +49,7 @@ func TestKinship(t *testing.T) {
 		}
 		kin := kinship{
 			ref: Ref{Marker: "ours", Main: ID{main, 100}, Seen: c.seen}, ownsGroup: c.ownsGroup, self: self, adopts: c.adopts,
-			environ: func(pid int) []string { return env[pid] },
+			markers: func(pid int) []string { return env[pid] },
 		}
 		var got []int
 		for _, member := range kin.members(all) {

@@ -46,8 +46,9 @@ func snapshot() (all []Info) {
 	return all
 }
 
-// environ is empty for other users' processes, and for the system's own binaries.
-func environ(pid int) []string {
+// markers returns the environment that holds them. It is empty for other users'
+// processes, and for the system's own binaries.
+func markers(pid int) []string {
 	raw, _ := unix.SysctlRaw("kern.procargs2", pid)
 	_, env := splitProcArgs(raw)
 	return env

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"os"
 	"strconv"
-	"strings"
 	"sync"
 )
 
@@ -14,21 +13,6 @@ var Scope = sync.OnceValue(func() string {
 	namespace, _ := os.Readlink("/proc/self/ns/pid")
 	return string(bytes.TrimSpace(boot)) + " " + namespace
 })
-
-// procIsOurs is false if /proc is missing or shows another pid namespace, whose
-// numbers would name strangers here.
-var procIsOurs = sync.OnceValue(func() bool {
-	self, _ := os.Readlink("/proc/self")
-	return self == strconv.Itoa(os.Getpid())
-})
-
-func procFile(pid int, name string) []byte {
-	if !procIsOurs() {
-		return nil
-	}
-	content, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name)
-	return content
-}
 
 // Fields of /proc/PID/stat, counted from the one after the name. See proc(5).
 const (
@@ -45,34 +29,35 @@ const flagExiting = 0x4 // PF_EXITING
 // stampsAreOrdered is true because a start stamp counts from boot.
 const stampsAreOrdered = true
 
-type stat []string
-
-func (s stat) number(field int) uint64 {
-	n, _ := strconv.ParseUint(s[field], 10, 64)
-	return n
+func inspect(pid int) (info Info, ok bool) {
+	withProcFile(pid, "stat", func(stat []byte) { info, ok = parseStat(pid, stat) })
+	return info, ok
 }
 
-func readStat(pid int) (name string, fields stat, ok bool) {
-	text := string(procFile(pid, "stat"))
-	open, end := strings.IndexByte(text, '('), strings.LastIndexByte(text, ')') // the name may hold either
+func parseStat(pid int, stat []byte) (Info, bool) {
+	open, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')') // the name may hold either
 	if open < 0 || end < open {
-		return "", nil, false
-	}
-	fields = strings.Fields(text[end+1:])
-	return text[open+1 : end], fields, len(fields) > statStart
-}
-
-func inspect(pid int) (Info, bool) {
-	name, s, ok := readStat(pid)
-	if !ok {
 		return Info{}, false
 	}
+	var fields [statStart + 1][]byte
+	rest := bytes.TrimSpace(stat[end+1:])
+	for i := range fields {
+		fields[i], rest, _ = bytes.Cut(rest, []byte(" "))
+	}
+	if len(fields[statStart]) == 0 {
+		return Info{}, false
+	}
+	number := func(field int) int64 {
+		n, _ := strconv.ParseInt(string(fields[field]), 10, 64)
+		return n
+	}
+	state := fields[statState][0]
 	return Info{
-		ID: ID{pid, s.number(statStart)}, Name: name,
-		parent: int(s.number(statParent)), group: int(s.number(statGroup)),
+		ID: ID{pid, uint64(number(statStart))}, Name: string(stat[open+1 : end]),
+		parent: int(number(statParent)), group: int(number(statGroup)),
 		// A process whose first thread has left shows as a zombie while the rest run.
-		dead:    (s[statState] == "Z" || s[statState] == "X") && s.number(statThreads) <= 1,
-		exiting: s.number(statFlags)&flagExiting != 0,
+		dead:    (state == 'Z' || state == 'X') && number(statThreads) <= 1,
+		exiting: number(statFlags)&flagExiting != 0,
 	}, true
 }
 
@@ -83,7 +68,7 @@ func snapshot() []Info {
 	}
 	defer folder.Close()
 	names, _ := folder.Readdirnames(0)
-	var all []Info
+	all := make([]Info, 0, len(names))
 	for _, name := range names {
 		if pid, err := strconv.Atoi(name); err == nil {
 			if info, ok := inspect(pid); ok {
@@ -94,4 +79,14 @@ func snapshot() []Info {
 	return all
 }
 
-func environ(pid int) []string { return strings.Split(string(procFile(pid, "environ")), "\x00") }
+// markers returns our own variables in a process's environment.
+func markers(pid int) (entries []string) {
+	withProcFile(pid, "environ", func(environ []byte) {
+		for entry := range bytes.SplitSeq(environ, []byte{0}) {
+			if bytes.HasPrefix(entry, []byte(markerPrefix)) {
+				entries = append(entries, string(entry))
+			}
+		}
+	})
+	return entries
+}

@@ -12,9 +12,11 @@ import (
 const (
 	// ServerMarker is inherited by a server's descendants, and finds those that
 	// have left its process group and lost their parent.
-	ServerMarker = "MCPTEND_SERVER"
+	ServerMarker = markerPrefix + "SERVER"
 	// KeeperMarker keeps a keeper that a server started out of that server's tree.
-	KeeperMarker = "MCPTEND_KEEPER"
+	KeeperMarker = markerPrefix + "KEEPER"
+
+	markerPrefix = "MCPTEND_"
 )
 
 // Portable makes Linux track trees as macOS must, with no reaper. Tests set it.

@@ -60,7 +60,7 @@ func (t *Tree) Members() []Info {
 		}
 		return nil
 	}
-	kin := kinship{ref: t.ref, ownsGroup: t.ownsGroup, self: os.Getpid(), adopts: t.reaper != nil, environ: environ}
+	kin := kinship{ref: t.ref, ownsGroup: t.ownsGroup, self: os.Getpid(), adopts: t.reaper != nil, markers: markers}
 	members := kin.members(snapshot())
 	t.ref.Seen = nil
 	for _, member := range members {
