@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcptend/mcptend/internal/keeper"
 	"github.com/mcptend/mcptend/internal/redact"
+	"github.com/mcptend/mcptend/internal/runflags"
 	"github.com/mcptend/mcptend/internal/version"
 )
 
@@ -39,8 +40,14 @@ func misusef(format string, args ...any) error { return misuse{fmt.Errorf(format
 
 // Main runs mcptend with these arguments, and returns its exit status.
 func Main(args []string) int {
-	if len(args) > 0 && args[0] == keeper.Subcommand { // part of every start, so it skips the parser
+	// These two are part of every start and live long, so they skip the command tree.
+	if len(args) > 0 && args[0] == keeper.Subcommand {
 		return report(keeper.Serve(), "mcptend")
+	}
+	if len(args) > 0 && args[0] == "run" {
+		if options, command, err := runflags.ParseLine(args[1:]); err == nil {
+			return report(run(options, command), "mcptend run")
+		}
 	}
 	root := newRoot()
 	root.SetArgs(append([]string{}, args...))

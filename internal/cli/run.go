@@ -45,6 +45,9 @@ waits --term-grace and sends SIGKILL, even if the host has killed mcptend.`,
 }
 
 func run(options runflags.Options, args []string) error {
+	if options.Share { // its fronts are most of what a shared server costs
+		proc.Slim()
+	}
 	signals := signalNames(proc.StopSignals())
 	program, err := ownBinary()
 	if err != nil {
@@ -56,7 +59,7 @@ func run(options runflags.Options, args []string) error {
 	}
 	o := front.Options{
 		Spec: spec, Program: program, Signals: signals,
-		Stdin: os.Stdin, Stdout: disarmed(os.Stdout), Stderr: disarmed(os.Stderr),
+		Stdin: proc.Stdin(), Stdout: disarmed(os.Stdout), Stderr: disarmed(os.Stderr),
 		Wait: options.Wait || os.Getpid() == 1, // when pid 1 exits, the keeper dies with it
 	}
 	if parent, ok := proc.Parent(); ok {

@@ -79,13 +79,15 @@ func Prepare(command proc.Command, folder string, previous *Ref) (_ *Container, 
 }
 
 // sshLogin is an engine's address with a user's name and no password.
-var sshLogin = regexp.MustCompile(`^(-H=?|--host=|--url=)?ssh://[\w.-]+@[\w.:/-]+$`)
+var sshLogin = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(-H=?|--host=|--url=)?ssh://[\w.-]+@[\w.:/-]+$`)
+})
 
 // masked keeps an SSH login, which redact would take for a token.
 func masked(flags []string) []string {
 	safe := redact.Args(flags)
 	for i, word := range flags {
-		if sshLogin.MatchString(word) {
+		if sshLogin().MatchString(word) {
 			safe[i] = word
 		}
 	}

@@ -26,17 +26,25 @@ func Unwrap(argv []string) (options Options, command []string, wrapped bool, err
 	if len(argv) < 2 || argv[1] != "run" || !isOurs(argv) {
 		return defaults, argv, false, nil
 	}
-	flags, parsed := quietFlags()
-	if err = flags.Parse(argv[2:]); err == nil && flags.Arg(0) == "" {
-		err = errors.New("missing the server's command")
-	}
-	if err != nil {
-		return defaults, argv, true, fmt.Errorf("mcptend run: %w", err)
-	}
-	if err = Check(flags, parsed); err != nil {
+	if options, command, err = ParseLine(argv[2:]); err != nil {
 		err = fmt.Errorf("mcptend run: %w", err)
 	}
-	return *parsed, argv[len(argv)-flags.NArg():], true, err
+	if command == nil {
+		return defaults, argv, true, err
+	}
+	return options, command, true, err
+}
+
+// ParseLine reads the words after "run". Flags that only fail Check are returned
+// with the command, beside the error.
+func ParseLine(words []string) (_ Options, command []string, _ error) {
+	flags, options := quietFlags()
+	if err := flags.Parse(words); err != nil {
+		return Options{}, nil, err
+	} else if flags.Arg(0) == "" {
+		return Options{}, nil, errors.New("missing the server's command")
+	}
+	return *options, words[len(words)-flags.NArg():], Check(flags, options)
 }
 
 func quietFlags() (*pflag.FlagSet, *Options) {
