@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -78,17 +79,16 @@ func (f *facts) addLeftover(text string) {
 	}
 }
 
-// addDropped goes by the relay's words, which the real-process tests pin.
 func (f *facts) addDropped(e store.Event) {
-	switch {
-	case strings.HasPrefix(e.Text, "a late answer to the cancelled"):
+	switch reason := relay.Reason(e.Reason); {
+	case reason == relay.LateAnswer:
 		f.lateReply = e.Time.Time
-	case strings.HasPrefix(e.Text, "progress") && !f.cancelled.IsZero():
+	case reason == relay.StrayProgress && !f.cancelled.IsZero():
 		if e.Time.Sub(f.cancelled) > crossing {
 			f.lateProgress++
 		}
-	case f.invalid == "" && !strings.Contains(e.Text, "host") && !strings.HasPrefix(e.Text, "a cancel") && !strings.HasSuffix(e.Text, "given up"):
-		f.invalid = e.Text
+	case reason == relay.StrayProgress, reason == relay.Invalid:
+		f.invalid = cmp.Or(f.invalid, e.Text)
 	}
 }
 

@@ -12,13 +12,6 @@ import (
 // callerPatience keeps a caller that does not read from holding up our exit.
 const callerPatience = 2 * time.Second
 
-// What the log says of each command, which why reads.
-const (
-	AskedToRestart = "asked to restart"
-	AskedToStop    = "asked to stop"
-	AskedToHurry   = "a successor is waiting, and this server ignored EOF last time"
-)
-
 // BeingStopped is why a restart cannot be done.
 const BeingStopped = "it is being stopped, and only its host can start it again"
 
@@ -53,18 +46,18 @@ func (k *Keeper) obey(command link.Kind) (outcome chan link.Message, refusal str
 	switch command {
 	case link.Status:
 	case link.Hurry:
-		k.log(store.Event{Kind: store.KindCommand, Text: AskedToHurry})
+		k.log(store.Event{Kind: store.KindCommand, Reason: store.ReasonHurry, Text: "a successor is waiting, and this server ignored EOF last time"})
 		k.perform(k.life.Hurry(k.now))
 	case link.Restart:
 		if k.life.Leaving() {
 			return nil, BeingStopped
 		}
-		k.log(store.Event{Kind: store.KindCommand, Text: AskedToRestart})
+		k.log(store.Event{Kind: store.KindCommand, Reason: store.ReasonRestart, Text: "asked to restart"})
 		k.postponeRestarts()
 		outcome = k.watch(k.spawns + 1)
 		k.perform(k.life.Replace(k.now))
 	case link.Stop:
-		k.log(store.Event{Kind: store.KindCommand, Text: AskedToStop})
+		k.log(store.Event{Kind: store.KindCommand, Reason: store.ReasonStop, Text: "asked to stop"})
 		outcome = k.watch(0)
 		k.stop(lifecycle.Command)
 	default:

@@ -151,7 +151,7 @@ func keep(o order, signals <-chan os.Signal) error {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		k.Abandon()
 	}()
-	go func() { k.Stop("the keeper got " + proc.SignalName(<-signals)) }()
+	go func() { k.signalled(proc.SignalName(<-signals)) }()
 	k.Wait()
 	return nil
 }

@@ -62,7 +62,7 @@ func (k *Keeper) route(effects []relay.Effect) {
 		case relay.Noise:
 			k.noise(e.Text)
 		case relay.Note:
-			k.log(store.Event{Kind: string(e.Kind), Text: e.Text, Message: k.traced(e.Line)})
+			k.log(store.Event{Kind: string(e.Kind), Reason: string(e.Reason), Text: e.Text, Message: k.traced(e.Line)})
 		case relay.Identified:
 			k.identified(k.hosts[e.Host], e.Name, e.Version)
 		case relay.Matched:

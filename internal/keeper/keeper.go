@@ -89,10 +89,10 @@ func (k *Keeper) Address() string { return k.listener.Address }
 // Handle is for the front that started the keeper.
 func (k *Keeper) Handle() Handle { return Handle{k.first, k.Abandon} }
 
-// Stop runs the ladder, as the stop command does.
-func (k *Keeper) Stop(why string) {
+// signalled runs the ladder, as the stop command does.
+func (k *Keeper) signalled(signal string) {
 	k.do(func() {
-		k.log(store.Event{Kind: store.KindCommand, Text: why})
+		k.log(store.Event{Kind: store.KindCommand, Reason: store.ReasonSignal, Signal: signal, Text: "the keeper got " + signal})
 		k.stop(lifecycle.Command)
 	})
 }

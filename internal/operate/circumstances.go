@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcptend/mcptend/internal/keeper"
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/relay"
 	"github.com/mcptend/mcptend/internal/store"
@@ -56,7 +55,7 @@ func (f *facts) dismissal() string {
 func (f *facts) asking(log []store.Entry) string {
 	for _, e := range log {
 		switch {
-		case e.Kind == store.KindCommand && e.Text != keeper.AskedToHurry && e.Text != keeper.AskedToRestart:
+		case e.Reason == store.ReasonStop, e.Reason == store.ReasonSignal:
 			return f.request(lifecycle.Command, log)
 		case f.Share != "": // one host's leaving stops nothing
 		case e.Kind == store.KindEOF:
@@ -90,7 +89,7 @@ func (f *facts) history() (notes []string) {
 	if n := f.outlived(); n > 0 {
 		notes = append(notes, fmt.Sprintf("It had outlived %s.", ui.Count(n, "interrupted call")))
 	}
-	if n := len(saying(ofKind(log, relay.Dropped), "a late answer")); n > 0 {
+	if n := count(log, relay.LateAnswer); n > 0 {
 		notes = append(notes, fmt.Sprintf("It sent %s after a cancel, which mcptend kept from the host.", ui.Count(n, "answer")))
 	}
 	if n := len(ofKind(log, store.KindNoise)); n > 0 {

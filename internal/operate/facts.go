@@ -2,7 +2,6 @@ package operate
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/store"
@@ -49,8 +48,13 @@ func ofKind[Kind ~string](log []store.Entry, kinds ...Kind) (found []store.Entry
 	return found
 }
 
-func saying(log []store.Entry, words string) []store.Entry {
-	return slices.DeleteFunc(slices.Clone(log), func(e store.Entry) bool { return !strings.Contains(e.Text, words) })
+func count[Reason ~string](log []store.Entry, reason Reason) (n int) {
+	for _, entry := range log {
+		if entry.Reason == string(reason) {
+			n++
+		}
+	}
+	return n
 }
 
 // hostIn names the host that a log mentions last, or else the one on record.

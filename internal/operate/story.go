@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcptend/mcptend/internal/keeper"
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/relay"
 	"github.com/mcptend/mcptend/internal/store"
@@ -115,12 +114,12 @@ func (f *facts) laterSignals(events []store.Entry) (text string) {
 func commandIn(log []store.Entry) string {
 	text := "Its keeper was told to stop it."
 	for _, entry := range ofKind(log, store.KindCommand) {
-		switch signal, signalled := strings.CutPrefix(entry.Text, "the keeper got "); {
-		case signalled:
-			return "Something sent " + signal + " to its keeper, as a logout or a shutdown does."
-		case entry.Text == keeper.AskedToStop:
+		switch entry.Reason {
+		case store.ReasonSignal:
+			return "Something sent " + entry.Signal + " to its keeper, as a logout or a shutdown does."
+		case store.ReasonStop:
 			return `Someone ran "mcptend stop".`
-		case entry.Text == keeper.AskedToRestart:
+		case store.ReasonRestart:
 			text = `Someone ran "mcptend restart".`
 		}
 	}
@@ -129,7 +128,7 @@ func commandIn(log []store.Entry) string {
 
 // haste explains a SIGTERM that came before the grace was over.
 func (f *facts) haste() string {
-	hurried := slices.ContainsFunc(f.life, func(e store.Entry) bool { return e.Kind == store.KindCommand && e.Text == keeper.AskedToHurry })
+	hurried := count(f.life, store.ReasonHurry) > 0
 	if hurried && f.Ending.Step != lifecycle.StepEOF && f.Ending.Took < f.Grace {
 		return "Its grace was cut short, since a new copy was waiting and it had ignored EOF the time before."
 	}
@@ -157,7 +156,7 @@ func ladder(e *lifecycle.Ending) string {
 }
 
 func (f *facts) casualties() string {
-	if failed := len(saying(ofKind(f.own(), relay.Unserved), "in flight")); failed > 0 && f.Ending != nil {
+	if failed := count(f.own(), relay.InFlight); failed > 0 && f.Ending != nil {
 		return "That failed " + ui.Count(failed, "call") + " in flight."
 	}
 	return ""

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcptend/mcptend/internal/keeper"
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/operate"
 	"github.com/mcptend/mcptend/internal/rudehost"
@@ -111,11 +110,11 @@ func TestWhyFromRecordedFacts(t *testing.T) {
 			requested(lifecycle.HostSignal("SIGTERM"), lifecycle.StepEOF), "two sent SIGTERM without closing stdin. ",
 		},
 		"a restart after a stop": {
-			operate.Server{}, []store.Event{{Kind: store.KindCommand, Text: keeper.AskedToStop}, {Kind: store.KindCommand, Text: keeper.AskedToRestart}},
+			operate.Server{}, []store.Event{{Kind: store.KindCommand, Reason: store.ReasonStop}, {Kind: store.KindCommand, Reason: store.ReasonRestart}},
 			requested(lifecycle.Command, lifecycle.StepEOF), `ran "mcptend stop"`,
 		},
 		"a hurried stop": {
-			operate.Server{Record: store.Record{Grace: time.Minute}}, []store.Event{{Kind: store.KindCommand, Text: keeper.AskedToHurry}},
+			operate.Server{Record: store.Record{Grace: time.Minute}}, []store.Event{{Kind: store.KindCommand, Reason: store.ReasonHurry}},
 			requested(lifecycle.HostEOF, lifecycle.StepTerm), "Its grace was cut short",
 		},
 		"a kill during a stop": {operate.Server{}, nil, killed, "SIGKILL, which mcptend did not send"},

@@ -28,9 +28,10 @@ type (
 
 	// Note is a fact for the log. Only Line may hold a message's body.
 	Note struct {
-		Kind NoteKind
-		Text string
-		Line wire.Value
+		Kind   NoteKind
+		Reason Reason
+		Text   string
+		Line   wire.Value
 	}
 
 	// Identified gives a host's own name for itself.
@@ -82,6 +83,17 @@ const (
 	Replay   NoteKind = "replay"
 )
 
+// Reason tells programs what a note's text tells people. Most notes have none.
+type Reason string
+
+// The reasons.
+const (
+	LateAnswer    Reason = "late-answer"    // dropped: it answers a cancelled request
+	StrayProgress Reason = "stray-progress" // dropped: its request is over, or never was
+	Invalid       Reason = "invalid"        // dropped: the server broke the protocol in another way
+	InFlight      Reason = "in-flight"      // unserved: the process had it, so its outcome is unknown
+)
+
 // send is a message on its way out, before batches are put back together.
 type send struct {
 	host    *host // nil for the server
@@ -95,8 +107,10 @@ func (r *Relay) note(kind NoteKind, format string, args ...any) {
 	r.effects = append(r.effects, Note{Kind: kind, Text: fmt.Sprintf(format, args...)})
 }
 
-func (r *Relay) drop(line wire.Value, why string) {
-	r.effects = append(r.effects, Note{Dropped, why, line})
+func (r *Relay) drop(line wire.Value, why string) { r.dropAs("", line, why) }
+
+func (r *Relay) dropAs(reason Reason, line wire.Value, why string) {
+	r.effects = append(r.effects, Note{Dropped, reason, why, line})
 }
 
 func (r *Relay) toHost(h *host, line wire.Value, batch *wire.Packet) {

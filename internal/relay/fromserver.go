@@ -49,7 +49,7 @@ func (r *Relay) messageFromServer(m *wire.Message, batch *wire.Packet) {
 	case wire.Notification:
 		r.noticeFromServer(m, batch)
 	case wire.Invalid:
-		r.drop(m.Raw, "a member of a batch that is not JSON-RPC")
+		r.dropAs(Invalid, m.Raw, "a member of a batch that is not JSON-RPC")
 		r.spoil(m, batch, wire.Malformed, malformed)
 	}
 }
@@ -59,12 +59,12 @@ const malformed = "the server's answer is not valid JSON-RPC, and was dropped. T
 func (r *Relay) faultFromServer(line wire.Line) {
 	switch {
 	case line.Fault == wire.Cut:
-		r.drop(line.Raw, "half a message, cut off by the end of the server's output")
+		r.dropAs(Invalid, line.Raw, "half a message, cut off by the end of the server's output")
 	case line.Fault == wire.Oversize:
-		r.drop(line.Raw, "a line from the server over --max-message")
+		r.dropAs(Invalid, line.Raw, "a line from the server over --max-message")
 		r.spoilAll(line, wire.TooLarge, r.tooLarge("the server's message"))
 	case meantAsProtocol(line):
-		r.drop(line.Raw, "a message from the server that is not valid JSON-RPC")
+		r.dropAs(Invalid, line.Raw, "a message from the server that is not valid JSON-RPC")
 		r.spoilAll(line, wire.Malformed, malformed)
 	default:
 		r.effects = append(r.effects, Noise{line.Raw})
@@ -101,7 +101,7 @@ func (r *Relay) answerFromServer(m *wire.Message, batch *wire.Packet) {
 	s := r.server
 	req := s.pending[m.ID.Key()]
 	if req == nil {
-		r.drop(m.Raw, "an answer that nobody awaits")
+		r.dropAs(Invalid, m.Raw, "an answer that nobody awaits")
 		return
 	}
 	s.forget(req)
@@ -109,7 +109,7 @@ func (r *Relay) answerFromServer(m *wire.Message, batch *wire.Packet) {
 	case req.then != nil:
 		req.then(m)
 	case !req.awaited():
-		r.drop(m.Raw, "a late answer to the cancelled "+req.String())
+		r.dropAs(LateAnswer, m.Raw, "a late answer to the cancelled "+req.String())
 		s.suspect = s.suspect || req.cancelSent && r.session.hello != nil
 		r.claimTask(req, m)
 	case r.options.Shared && req.item != nil && r.namesAnothersTask(req.host, &req.item.message): // a new process gave the name to another's
@@ -151,7 +151,7 @@ func (r *Relay) progressFromServer(m *wire.Message, batch *wire.Packet) {
 	token := m.Params.Get("progressToken")
 	req := r.server.tokens[token.Key()]
 	if req == nil || !req.awaited() && req.task == "" || r.hosts[req.host.id] == nil {
-		r.drop(m.Raw, "progress that nobody awaits")
+		r.dropAs(StrayProgress, m.Raw, "progress that nobody awaits")
 		return
 	}
 	if req.inTimed != nil {

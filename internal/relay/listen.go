@@ -33,7 +33,7 @@ func (r *Relay) openListen(wireID wire.Value) *request {
 func (r *Relay) listenEvent(m *wire.Message, batch *wire.Packet) {
 	req := r.openListen(m.Subscription())
 	if req == nil {
-		r.drop(m.Raw, "an event for a subscription that is not open")
+		r.dropAs(Invalid, m.Raw, "an event for a subscription that is not open")
 		return
 	}
 	if m.Method == wire.Acknowledged {

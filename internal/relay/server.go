@@ -193,7 +193,7 @@ func (r *Relay) settle(req *request, loss Loss) {
 		req.retried = true
 		r.requeue(req)
 	default:
-		r.note(Unserved, "%s was in flight, and its outcome is unknown", req)
+		r.effects = append(r.effects, Note{Kind: Unserved, Reason: InFlight, Text: req.String() + " was in flight, and its outcome is unknown"})
 		r.failBy(loss, req, wire.ServerGone, " before it answered. The outcome of this request is unknown, and it was not repeated.")
 	}
 }

@@ -230,7 +230,7 @@ func show(effect Effect) string {
 	case Noise:
 		return fmt.Sprintf("noise: %s", strings.TrimSpace(string(e.Text)))
 	case Note:
-		return fmt.Sprintf("%s: %s", e.Kind, e.Text)
+		return fmt.Sprintf("%s: %s", strings.TrimSpace(string(e.Kind)+" "+string(e.Reason)), e.Text)
 	case Remember:
 		return fmt.Sprintf("remember %q", sortedKeys(e.Memory))
 	case report:

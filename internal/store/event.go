@@ -10,6 +10,8 @@ import (
 type Event struct {
 	Time Time   `json:"time"`
 	Kind string `json:"kind"`
+	// Reason tells programs which of several events of one kind this is.
+	Reason string `json:"reason,omitempty"`
 	// Text is the event in words, or what the server printed.
 	Text string `json:"text,omitempty"`
 
@@ -50,6 +52,14 @@ const (
 	KindWarning   = "warning"
 	KindToServer  = "to-server"
 	KindToHost    = "to-host"
+)
+
+// The reasons of a KindCommand.
+const (
+	ReasonRestart = "restart"
+	ReasonStop    = "stop"
+	ReasonSignal  = "signal" // to the keeper
+	ReasonHurry   = "hurry"  // a successor waits
 )
 
 // Time is written with microseconds, in UTC.
