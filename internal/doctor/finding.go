@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mcptend/mcptend/internal/redact"
 	"github.com/mcptend/mcptend/internal/ui"
@@ -103,13 +102,6 @@ func Print(out ui.Output, findings []Finding) error {
 // excerpt makes a server's text fit to quote.
 func excerpt(text string, width int) string {
 	return ui.Truncate(redact.Line(redact.Text(strings.TrimSpace(text))), width)
-}
-
-func spoken(d time.Duration) string {
-	if d < time.Second {
-		return fmt.Sprintf("%d ms", max(1, d.Milliseconds()))
-	}
-	return fmt.Sprintf("%.1f s", d.Seconds())
 }
 
 // some lists the first few of a list.

@@ -103,7 +103,7 @@ func (f *facts) laterSignals(events []store.Entry) (text string) {
 			verb = "sent "
 		}
 		if events[i].Kind == store.KindSignal {
-			text += fmt.Sprintf(", then %s%s %s later", verb, events[i].Signal, precisely(events[i].Time.Sub(events[i-1].Time.Time)))
+			text += fmt.Sprintf(", then %s%s %s later", verb, events[i].Signal, ui.Duration(events[i].Time.Sub(events[i-1].Time.Time)))
 			verb = ""
 		}
 	}
@@ -144,13 +144,13 @@ func ladder(e *lifecycle.Ending) string {
 	switch e.Step {
 	case lifecycle.StepEOF:
 		if diedOfSentSignal(e) {
-			return fmt.Sprintf("mcptend closed stdin, and %s later the server was killed by %s, which mcptend did not send.", precisely(e.Took), e.Signal)
+			return fmt.Sprintf("mcptend closed stdin, and %s later the server was killed by %s, which mcptend did not send.", ui.Duration(e.Took), e.Signal)
 		}
-		return fmt.Sprintf("mcptend closed stdin, and the server %s after %s.", exit, precisely(e.Took))
+		return fmt.Sprintf("mcptend closed stdin, and the server %s after %s.", exit, ui.Duration(e.Took))
 	case lifecycle.StepTerm:
-		return fmt.Sprintf("mcptend closed stdin, but the server stayed, so it sent SIGTERM. The server %s, %s after EOF.", exit, precisely(e.Took))
+		return fmt.Sprintf("mcptend closed stdin, but the server stayed, so it sent SIGTERM. The server %s, %s after EOF.", exit, ui.Duration(e.Took))
 	case lifecycle.StepKill:
-		return fmt.Sprintf("mcptend closed stdin, but the server stayed, and had to be killed, %s after EOF.", precisely(e.Took))
+		return fmt.Sprintf("mcptend closed stdin, but the server stayed, and had to be killed, %s after EOF.", ui.Duration(e.Took))
 	}
 	return "The server " + exit + "."
 }

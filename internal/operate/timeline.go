@@ -98,7 +98,7 @@ func (t *timeline) lines(e *store.Event) (lines []string) {
 	case e.Kind == store.KindStderr || e.Kind == store.KindNoise:
 		words, verbatim = "", cmp.Or(e.Text, " ")
 	case e.Latency > 0:
-		verbatim = "(" + precisely(time.Duration(e.Latency)*time.Microsecond) + ") " + verbatim
+		verbatim = "(" + ui.Duration(time.Duration(e.Latency)*time.Microsecond) + ") " + verbatim
 	case e.Ending != nil && e.Ending.Trigger != "":
 		words += fmt.Sprintf(" (%s: %s)", e.Ending.Kind, e.Ending.Trigger)
 	case e.Ending != nil:

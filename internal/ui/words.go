@@ -1,6 +1,9 @@
 package ui
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Count writes a number and its noun, whose plural must be regular.
 func Count(n int, noun string) string { return Plural(n, noun, noun+"s") }
@@ -19,4 +22,15 @@ func Size(bytes int64) string {
 		return fmt.Sprintf("%.1fG", float64(bytes)/(1<<30))
 	}
 	return fmt.Sprintf("%dM", max(1, (bytes+1<<19)>>20))
+}
+
+// Duration writes a duration as one would say it.
+func Duration(d time.Duration) string {
+	switch {
+	case d < time.Millisecond:
+		return fmt.Sprintf("%.2f ms", d.Seconds()*1000)
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	}
+	return fmt.Sprintf("%.1f s", d.Seconds())
 }
