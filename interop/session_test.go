@@ -56,7 +56,8 @@ func (p pairing) start(t *testing.T, flags ...string) *session {
 
 func (p pairing) startBare(t *testing.T) *session { return p.startBehind(t, nil) }
 
-func (p pairing) startBehind(t *testing.T, wrapper []string) *session {
+// prepare makes a session that has no host yet.
+func (p pairing) prepare(t *testing.T) *session {
 	s := &session{pairing: p, t: t, dir: must(filepath.EvalSymlinks(t.TempDir()))}
 	s.stderr = must(os.Create(s.path("stderr")))
 	t.Cleanup(s.cleanUp)
@@ -64,6 +65,11 @@ func (p pairing) startBehind(t *testing.T, wrapper []string) *session {
 	if err := os.Symlink(filepath.Join(installed.node, "node_modules"), s.path("node_modules")); err != nil {
 		t.Fatal(err)
 	}
+	return s
+}
+
+func (p pairing) startBehind(t *testing.T, wrapper []string) *session {
+	s := p.prepare(t)
 	s.host = p.connect(s, append(wrapper, p.server.command()...))
 	if got := s.protocolVersion(); got != p.version {
 		t.Fatalf("negotiated protocol %q, want %q", got, p.version)

@@ -46,6 +46,7 @@ func (k *Keeper) perform(effects []lifecycle.Effect) {
 func (k *Keeper) route(effects []relay.Effect) {
 	var faults []string
 	var strangers []relay.PassOn
+	var replace *relay.Replace
 	for _, effect := range effects {
 		switch e := effect.(type) {
 		case relay.ToServer:
@@ -71,6 +72,8 @@ func (k *Keeper) route(effects []relay.Effect) {
 			strangers = append(strangers, e)
 		case relay.Remember:
 			k.remember(e.Memory)
+		case relay.Replace:
+			replace = &e
 		case relay.Broke:
 			k.distrustMemory()
 			faults = append(faults, e.Fault)
@@ -82,6 +85,12 @@ func (k *Keeper) route(effects []relay.Effect) {
 	}
 	for _, stranger := range strangers {
 		k.passOn(stranger)
+	}
+	if replace != nil {
+		k.tell("restarting the server: %s", replace.Why)
+		k.log(store.Event{Kind: store.KindCommand, Reason: store.ReasonRoots, Text: "restarting: " + replace.Why})
+		k.postponeRestarts()
+		k.perform(k.life.Replace(k.now))
 	}
 }
 

@@ -151,7 +151,7 @@ func (k *Keeper) tick() {
 
 func (k *Keeper) reportTraffic() {
 	for {
-		load := lifecycle.Load{Waiting: k.relay.Waiting(), Unsent: k.relay.Unsent(), InFlight: k.relay.InFlight() > 0}
+		load := lifecycle.Load{Waiting: k.relay.Waiting(), Unsent: k.relay.Unsent(), InFlight: k.relay.InFlight() > 0, Asking: k.relay.Asking()}
 		if k.spec.Idle > 0 {
 			load.Engaged, load.Work = k.relay.Engaged(), k.relay.Work()
 		}

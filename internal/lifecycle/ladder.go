@@ -11,8 +11,9 @@ func (m *Machine) Stop(now time.Duration, trigger Trigger) []Effect {
 	if m.phase == over {
 		return nil
 	}
-	// What a host sent before its EOF is delivered first.
-	deliver := trigger == HostEOF && m.load.Unsent && m.want != wantReplaced && m.want != wantRested
+	// What a host sent before its EOF is delivered first. So is an answer that we
+	// owe, since a Node server outlives EOF while it has a question open.
+	deliver := (trigger == HostEOF && m.load.Unsent || m.load.Asking) && m.want != wantReplaced && m.want != wantRested
 	if m.want != wantStopped {
 		m.want, m.trigger = wantStopped, trigger
 	}
@@ -76,9 +77,9 @@ func (m *Machine) drain(now time.Duration) {
 
 func (m *Machine) drained() bool {
 	if m.want == wantStopped {
-		return !m.load.Unsent
+		return !m.load.Unsent && !m.load.Asking
 	}
-	return !m.load.InFlight
+	return !m.load.InFlight && !m.load.Asking
 }
 
 func (m *Machine) closeStdin(now time.Duration) []Effect {

@@ -21,6 +21,7 @@ type Load struct {
 	Waiting  bool // a request waits for a process
 	Unsent   bool // some message has not been passed on
 	InFlight bool // a call awaits its answer
+	Asking   bool // the process awaits an answer of ours, or has been prompted to ask
 	// Under Policy.Idle:
 	Engaged bool  // a rest would cost a host something
 	Work    int64 // a count of requests, of which only changes matter

@@ -121,6 +121,8 @@ func commandIn(log []store.Entry) string {
 			return `Someone ran "mcptend stop".`
 		case store.ReasonRestart:
 			text = `Someone ran "mcptend restart".`
+		case store.ReasonRoots:
+			text = "Its hosts had no root in common, and only a restart makes this server give up the roots that it has."
 		}
 	}
 	return text

@@ -113,6 +113,10 @@ func TestWhyFromRecordedFacts(t *testing.T) {
 			operate.Server{}, []store.Event{{Kind: store.KindCommand, Reason: store.ReasonStop}, {Kind: store.KindCommand, Reason: store.ReasonRestart}},
 			requested(lifecycle.Command, lifecycle.StepEOF), `ran "mcptend stop"`,
 		},
+		"a restart for roots": {
+			operate.Server{}, []store.Event{{Kind: store.KindCommand, Reason: store.ReasonRoots}},
+			requested(lifecycle.Command, lifecycle.StepEOF), "no root in common",
+		},
 		"a hurried stop": {
 			operate.Server{Record: store.Record{Grace: time.Minute}}, []store.Event{{Kind: store.KindCommand, Reason: store.ReasonHurry}},
 			requested(lifecycle.HostEOF, lifecycle.StepTerm), "Its grace was cut short",

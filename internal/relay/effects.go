@@ -56,6 +56,9 @@ type (
 	// Remember says that the memory has changed.
 	Remember struct{ Memory Memory }
 
+	// Replace says that the process is sound, but must make way for a new one.
+	Replace struct{ Why string }
+
 	// Broke says that the process is of no use. Fault reads like "refused X".
 	Broke struct{ Fault string }
 )
@@ -68,6 +71,7 @@ func (Identified) effect() {}
 func (Matched) effect()    {}
 func (PassOn) effect()     {}
 func (Remember) effect()   {}
+func (Replace) effect()    {}
 func (Broke) effect()      {}
 
 // NoteKind is a note's kind in the event log.

@@ -31,6 +31,7 @@ type serverRoots struct {
 	wanted   bool
 	waiting  []wire.Value // the ids of its requests
 	given    string       // the set that it last got, or was told of
+	granted  bool         // it has been given some root
 	told     bool         // of a change, and has not asked since
 	takingUp bool         // it has asked since, and just got its answer
 	deadline time.Duration
@@ -52,6 +53,13 @@ func (r *Relay) askedForRoots(m *wire.Message) {
 		roots.takingUp, roots.deadline = true, r.now+rootsUptake
 	}
 	roots.wanted, roots.told, roots.waiting = true, false, append(roots.waiting, m.ID.Clone())
+}
+
+// Asking reports whether the process awaits its roots, or is expected to ask
+// for them. That lasts no longer than rootsPatience at a time.
+func (r *Relay) Asking() bool {
+	s := r.server
+	return s != nil && !s.closed && (s.roots.told || len(s.roots.waiting) > 0)
 }
 
 // agreeOnRoots follows every event.
@@ -94,21 +102,41 @@ func (r *Relay) pollRoots(h *host, overdue bool) bool {
 // offerRoots answers the server, or reports that it had to tell it of a change.
 func (r *Relay) offerRoots(hosts []*host) (told bool) {
 	roots, common := &r.server.roots, commonRoots(hosts)
+	empty := string(common) == "[]"
 	for _, id := range roots.waiting {
 		r.toServer(wire.NewResult(id, wire.Field("roots", common)), nil)
+		roots.granted = roots.granted || !empty
+	}
+	if empty && roots.granted && len(hosts) > 0 && r.session.keepsOldRoots() {
+		r.replace("no root is common to all hosts, and this server would keep one that only some have")
+		roots.waiting = nil
+		return false
 	}
 	if told = len(roots.waiting) == 0 && len(hosts) > 0 && string(common) != roots.given; told {
 		r.note(Routed, "the roots that all hosts have in common have changed, and the server was told")
 		r.toServer(wire.NewNotification(wire.RootsChanged, nil), nil)
 		roots.told, roots.takingUp = true, false
 	}
-	if told && string(common) == "[]" && len(hosts) > 1 {
+	if told && empty && len(hosts) > 1 {
 		r.note(Routed, "the hosts have no root in common, and a server that ignores an empty list keeps another host's: leave out --share for it")
 	}
 	if told || len(roots.waiting) > 0 {
 		roots.given, roots.waiting = string(common), nil
 	}
 	return told
+}
+
+// keepsOldRoots knows the servers that ignore an empty list of roots.
+func (s *session) keepsOldRoots() bool {
+	return s.welcome.Get("serverInfo", "name").Text() == "secure-filesystem-server"
+}
+
+// replace keeps all further requests for a new process, and asks for one.
+func (r *Relay) replace(why string) {
+	if !r.server.held {
+		r.server.held = true
+		r.effects = append(r.effects, Replace{why})
+	}
 }
 
 func commonRoots(hosts []*host) wire.Value {

@@ -60,6 +60,7 @@ const (
 	ReasonStop    = "stop"
 	ReasonSignal  = "signal" // to the keeper
 	ReasonHurry   = "hurry"  // a successor waits
+	ReasonRoots   = "roots"  // a shared process must lose the roots that it has
 )
 
 // Time is written with microseconds, in UTC.
