@@ -5,6 +5,11 @@ import (
 	"time"
 )
 
+// nodeSettles is when an idle Node has surely given back a third of its memory.
+// V8 usually does that within 30 s, but may put it off for 100 s. Until then a
+// comparison shows which copies happen to have done it.
+const nodeSettles = 130 * time.Second
+
 func npx(server string, args ...string) []string {
 	return append([]string{"npx", "-y", "--prefer-offline", "@modelcontextprotocol/server-" + server + "@2026.8.31"}, args...)
 }
@@ -26,7 +31,7 @@ func (b *bench) sharing() {
 				hosts = append(hosts, home.start(w, server).open().listTools())
 			}
 		}
-		time.Sleep(45 * time.Second) // Node gives memory back once idle, and the copies differ in age
+		time.Sleep(nodeSettles)
 		all := home.processes("")
 		used := []int64{private(all), total(all, "smaps_rollup", "Pss") << 10}
 		if bare == nil {
@@ -34,6 +39,9 @@ func (b *bench) sharing() {
 		}
 		b.row("10 hosts, 3 Node servers", w.name, fmt.Sprintf("private %s (%.1fx less), PSS %s (%.1fx less)",
 			mebibytes(used[0]), ratio(bare[0], used[0]), mebibytes(used[1]), ratio(bare[1], used[1])))
+		if own := used[0] - private(home.processes(b.mcptend.prefix[0])); w.prefix != nil {
+			b.row("", "", "of which fronts and keepers "+mebibytes(own))
+		}
 		for _, h := range hosts {
 			h.close()
 		}
