@@ -3,6 +3,7 @@
 package store
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"os/user"
@@ -12,7 +13,7 @@ import (
 
 func defaultFolder() string {
 	home := os.Getenv("HOME")
-	if home == "" {
+	if home == "" || isBorrowed(home) {
 		account, err := user.Current()
 		if err != nil {
 			return ""
@@ -20,6 +21,13 @@ func defaultFolder() string {
 		home = account.HomeDir
 	}
 	return filepath.Join(home, ".local", "state", "mcptend")
+}
+
+// isBorrowed reports whether sudo has left us the home of the user who ran it,
+// as it does on macOS. Folders made there would lock that user out.
+func isBorrowed(home string) bool {
+	var folder syscall.Stat_t
+	return syscall.Stat(home, &folder) == nil && int(folder.Uid) != os.Geteuid() && os.Getenv("SUDO_UID") == fmt.Sprint(folder.Uid)
 }
 
 // makePrivate closes a folder to others, and reports false if it is not ours.
