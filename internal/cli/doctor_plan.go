@@ -117,7 +117,13 @@ func (p *doctorPlan) addTwins(c catalog, entry *hosts.Entry) {
 }
 
 func (p *doctorPlan) addWrapping(c catalog, entry *hosts.Entry, command proc.Command, trusted bool) {
-	p.setup = append(p.setup, doctor.Wrapping(entry.Name, c.short(entry.Document.Path), command, trusted))
+	wrap := "mcptend wrap"
+	if c.named != "" {
+		wrap += " --config FILE"
+	} else if entry.Scope == hosts.Project {
+		wrap += " --project"
+	}
+	p.setup = append(p.setup, doctor.Wrapping(entry.Name, c.short(entry.Document.Path), wrap, command, trusted))
 }
 
 // asWritten is the command that a host would start, wrapper and all.

@@ -47,7 +47,7 @@ func bindConfig(cmd *cobra.Command) *serverFlags {
 // bindServerFlags adds --config and --yes.
 func bindServerFlags(cmd *cobra.Command) *serverFlags {
 	f := bindConfig(cmd)
-	cmd.Flags().BoolVar(&f.yes, "yes", false, "use servers from a project's files without asking")
+	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "use servers from a project's files without asking")
 	return f
 }
 

@@ -37,7 +37,7 @@ func TestEveryConfiguredServerIsChecked(t *testing.T) {
 
 	examine(t, box).want("/config fail opencode.json:2:2", "web/start skip remote", "kept/wrapped ok", "kept/stdout ok", "kept/copies ok",
 		"moved/wrapped fail mcptend wrap", "moved/stdout ok", "typo/wrapped fail duration", "absent/start fail no-such-program",
-		"project/start skip --yes", "project/wrapped warn not wrapped")
+		"project/start skip --yes", "project/wrapped warn not wrapped", "project/wrapped warn mcptend wrap --project")
 	if kept.Count(sample.Started) != 1 || project.Count(sample.Started) != 0 {
 		t.Errorf("%d starts of the wrapped server, and %d of the unapproved", kept.Count(sample.Started), project.Count(sample.Started))
 	}
@@ -65,6 +65,7 @@ func TestCopiesOutsideMcptendAreCountedAndSpared(t *testing.T) {
 	}
 	server.AwaitNth(sample.Started, 3)
 	r := examine(t, box, "--config", "servers.json")
+	r.want("wrapped warn mcptend wrap --config")
 	for _, pid := range pids {
 		if r.want("copies warn 2 copies are running", "copies warn M of memory", fmt.Sprint("copies warn ", pid)); !box.Alive(pid) {
 			t.Errorf("copy %d was stopped", pid)

@@ -8,26 +8,27 @@ import (
 
 // Wrapping checks that an entry of a file starts its server through mcptend,
 // and that the binary is still there. Only a trusted entry's path is looked at,
-// since on Windows to look at a share is to log in to it.
-func Wrapping(server, file string, command proc.Command, trusted bool) Finding {
-	return wrapping(file, command, trusted).of(server, "wrapped")
+// since on Windows to look at a share is to log in to it. Wrap is the command
+// that would change that file.
+func Wrapping(server, file, wrap string, command proc.Command, trusted bool) Finding {
+	return wrapping(file, wrap, command, trusted).of(server, "wrapped")
 }
 
-func wrapping(file string, command proc.Command, trusted bool) verdict {
+func wrapping(file, wrap string, command proc.Command, trusted bool) verdict {
 	switch _, _, wrapped, err := runflags.Unwrap(command.Args); {
 	case err != nil:
 		return judged(Fail, "Its entry in %s is wrong: %s.", file, redact.Text(err.Error())).fix(`correct it; see "mcptend run --help".`)
 	case !wrapped:
-		return judged(Warn, "It is not wrapped in %s, so mcptend does not look after it.", file).fix(`run "mcptend wrap".`)
+		return judged(Warn, "It is not wrapped in %s, so mcptend does not look after it.", file).fix(`run "` + wrap + `".`)
 	case !trusted:
 		return judged(OK, "It is wrapped in %s.", file)
 	}
 	command.Args = command.Args[:1]
 	switch found, err := proc.Find(command); {
 	case err != nil:
-		return judged(Fail, "Its entry in %s starts an mcptend that is not there: %v.", file, err).fix(`run "mcptend wrap", which writes this binary's path.`)
+		return judged(Fail, "Its entry in %s starts an mcptend that is not there: %v.", file, err).fix(`run "` + wrap + `" to repair it.`)
 	case len(found.Notes) > 0:
-		return judged(Warn, "Its entry in %s starts an mcptend that is not on PATH, so a host may not find it.", file).fix(`run "mcptend wrap", which writes this binary's path.`)
+		return judged(Warn, "Its entry in %s starts an mcptend that is not on PATH, so a host may not find it.", file).fix(`put mcptend on PATH, or run "` + wrap + `" again.`)
 	}
 	return judged(OK, "It is wrapped in %s.", file)
 }
