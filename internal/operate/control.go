@@ -64,7 +64,7 @@ func Stop(state store.Store, s *Server) (string, error) {
 			return "", err
 		}
 	}
-	text := "Stopped " + s.Name + "."
+	text := fmt.Sprintf("Stopped %s (%s).", s.Name, s.ShortID)
 	if r := outcome.Record; r != nil && r.Ending != nil && r.Ending.Step != "" && s.PID != 0 {
 		text += " " + ladder(r.Ending)
 	}
@@ -80,7 +80,7 @@ func Restart(_ store.Store, s *Server) (string, error) {
 	case err != nil:
 		return "", err
 	case r != nil && outcome.Code == 0:
-		return fmt.Sprintf("Restarted %s, now pid %d.", s.Name, r.PID), nil
+		return fmt.Sprintf("Restarted %s (%s), now pid %d.", s.Name, s.ShortID, r.PID), nil
 	case r == nil || r.Ending == nil || r.Ending.Kind == lifecycle.Requested || r.State == lifecycle.Stopped && r.Ended.Before(asked):
 		return "", errors.New(keeper.BeingStopped)
 	}

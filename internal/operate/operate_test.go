@@ -258,7 +258,7 @@ func TestSeveralMatchesNeedAnIDOrAll(t *testing.T) {
 	expect(t, box, "stop", 2, "missing argument")
 	newest := decode[operate.Explanation](t, box, "why", "github").ID
 	expect(t, box, "logs github", 0, "2 servers match", newest[:4])
-	expect(t, box, "stop "+newest, 0, "Stopped github. mcptend closed stdin")
+	expect(t, box, "stop "+newest, 0, "Stopped github ("+newest[:4], "). mcptend closed stdin")
 	if server.Count(sample.CleanedUp) != 1 {
 		t.Error("stop returned before the clean-up was done")
 	}
