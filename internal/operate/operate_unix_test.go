@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mcptend/mcptend/internal/operate"
+	"github.com/mcptend/mcptend/internal/rudehost"
 	"github.com/mcptend/mcptend/internal/testkit"
 )
 
@@ -21,6 +22,14 @@ func TestAStuckKeeperDoesNotHangPs(t *testing.T) {
 		t.Errorf("got %+v", rows)
 	}
 	expect(t, box, "ps", 0, "The keeper of a", "suspended")
+}
+
+func TestFollowEndsWithItsReader(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	keep(box, "a")
+	follow := box.Start(box.Program("sh", "-c", `"$0" logs a -f | grep -q connected`, box.Binary), rudehost.Options{})
+	follow.ExpectExit(0)
 }
 
 func TestWhyNamesTheHostsSignalsInOrder(t *testing.T) {

@@ -22,7 +22,7 @@ type LogOptions struct {
 }
 
 // Logs prints a server's timeline. When following, it returns once the keeper
-// has finished or the context has ended.
+// has finished, nobody reads any more or the context has ended.
 func Logs(ctx context.Context, out, notes ui.Output, state store.Store, s *Server, options LogOptions) error {
 	reader, timeline := state.ReadLog(s.ID), timeline{out: out}
 	for first := true; ; first = false {
@@ -47,7 +47,7 @@ func Logs(ctx context.Context, out, notes ui.Output, state store.Store, s *Serve
 				return err
 			}
 		}
-		if !more {
+		if !more || out.Abandoned() {
 			return nil
 		}
 		select {
