@@ -138,6 +138,7 @@ func TestWrapsAtOnceWaitForClineAndForEachOther(t *testing.T) {
 	var wraps []*exec.Cmd
 	for _, server := range []string{"a", "b", "c"} {
 		wraps = append(wraps, box.Command("wrap", "--yes", server))
+		wraps[len(wraps)-1].Stderr = t.Output()
 		equal(t, "starting", wraps[len(wraps)-1].Start(), nil)
 	}
 	box.Eventually("the step before the lock", func() bool {
@@ -145,8 +146,10 @@ func TestWrapsAtOnceWaitForClineAndForEachOther(t *testing.T) {
 		return len(backups) > 0
 	})
 	equal(t, "the locked file", configText(t, path), original)
-	putConfig(t, box, name, original+" // from Cline")
-	equal(t, "unlocking", errors.Join(os.Remove(owner), os.Remove(filepath.Dir(owner))), nil)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0) // a wrap that is still starting must not find it empty
+	equal(t, "opening", err, nil)
+	_, err = file.WriteString(" // from Cline")
+	equal(t, "writing and unlocking", errors.Join(err, file.Close(), os.Remove(owner), os.Remove(filepath.Dir(owner))), nil)
 	for _, wrap := range wraps {
 		equal(t, "a wrap's error", wrap.Wait(), nil)
 	}
