@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -11,7 +12,7 @@ import (
 
 const (
 	processorsVariable = "GOMAXPROCS"
-	// slimMarker says that processorsVariable is ours, and not the host's.
+	// slimMarker holds our pid if processorsVariable is ours, and not the host's.
 	slimMarker = markerPrefix + "SLIM"
 )
 
@@ -20,13 +21,14 @@ const (
 // to a third of its memory, and runtime.GOMAXPROCS comes too late to save them.
 // It returns in the new program, with the environment as it was, or on failure.
 func Slim() {
-	if _, done := os.LookupEnv(slimMarker); done {
+	self := strconv.Itoa(os.Getpid())
+	if os.Getenv(slimMarker) == self {
 		_, _ = os.Unsetenv(slimMarker), os.Unsetenv(processorsVariable) // fails only on Windows
 		return
 	}
 	_, chosen := os.LookupEnv(processorsVariable)
 	if program, err := os.Executable(); err == nil && !chosen && runtime.GOMAXPROCS(0) > 1 {
-		_ = syscall.Exec(program, os.Args, append(os.Environ(), processorsVariable+"=1", slimMarker+"=1"))
+		_ = syscall.Exec(program, os.Args, withVariable(withVariable(os.Environ(), processorsVariable, "1"), slimMarker, self))
 	}
 }
 
