@@ -182,7 +182,7 @@ func (f *front) exit() error {
 		drained = nil // until we are killed, or leaveAt
 	}
 	if f.linger(drained); f.leaveAt == nil && f.stdout.isBlocked() {
-		return fmt.Errorf("the server has gone, and the host read nothing for %s, so the last output was dropped", stdoutPatience)
+		return fmt.Errorf("the connection has ended, and the host read nothing for %s, so the last output was dropped", stdoutPatience)
 	}
 	return nil
 }

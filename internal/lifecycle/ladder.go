@@ -21,7 +21,9 @@ func (m *Machine) Stop(now time.Duration, trigger Trigger) []Effect {
 	case m.phase == stopping || m.phase == sweeping, (m.phase == queueing || m.phase == draining) && deliver:
 		return nil
 	case m.alive() && deliver:
-		m.drain(now)
+		if m.drain(now); m.trigger != HostEOF {
+			return []Effect{Hold{}}
+		}
 		return nil
 	case m.alive():
 		return m.closeStdin(now)
@@ -77,7 +79,7 @@ func (m *Machine) drain(now time.Duration) {
 
 func (m *Machine) drained() bool {
 	if m.want == wantStopped {
-		return !m.load.Unsent && !m.load.Asking
+		return (m.trigger != HostEOF || !m.load.Unsent) && !m.load.Asking
 	}
 	return !m.load.InFlight && !m.load.Asking
 }

@@ -122,7 +122,7 @@ func commandIn(log []store.Entry) string {
 		case store.ReasonRestart:
 			text = `Someone ran "mcptend restart".`
 		case store.ReasonRoots:
-			text = "Its hosts had no root in common, and only a restart makes this server give up the roots that it has."
+			text = "A host lacked a root that the server had been given, and only a restart surely takes one away from it."
 		}
 	}
 	return text

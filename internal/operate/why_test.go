@@ -115,7 +115,7 @@ func TestWhyFromRecordedFacts(t *testing.T) {
 		},
 		"a restart for roots": {
 			operate.Server{}, []store.Event{{Kind: store.KindCommand, Reason: store.ReasonRoots}},
-			requested(lifecycle.Command, lifecycle.StepEOF), "no root in common",
+			requested(lifecycle.Command, lifecycle.StepEOF), "lacked a root",
 		},
 		"a hurried stop": {
 			operate.Server{Record: store.Record{Grace: time.Minute}}, []store.Event{{Kind: store.KindCommand, Reason: store.ReasonHurry}},

@@ -13,11 +13,15 @@ type ask struct {
 	hostID  wire.Value // as the host knows it
 	token   wire.Key
 	engages bool // a rest would cut it off
+	isRoots bool
 	// then receives the answer to our own request, which has no id.
 	then func(answer *wire.Message)
 }
 
 func (r *Relay) askHost(m *wire.Message, batch *wire.Packet) {
+	if m.Method == wire.ListRoots {
+		r.noteRootsAsked()
+	}
 	switch {
 	case r.options.Shared && m.Method == wire.Ping:
 		r.toServer(wire.NewResult(m.ID, wire.Object()), nil)
@@ -32,7 +36,7 @@ func (r *Relay) askHost(m *wire.Message, batch *wire.Packet) {
 		r.toServer(wire.NewError(m.ID, wire.InvalidRequest, why), batch)
 		return
 	}
-	a := &ask{host: h, id: m.ID.Clone(), token: m.Token().Key(), engages: m.Method != wire.Ping}
+	a := &ask{host: h, id: m.ID.Clone(), token: m.Token().Key(), engages: m.Method != wire.Ping, isRoots: m.Method == wire.ListRoots}
 	// Each process counts from the start again, and an answer that was meant
 	// for its predecessor must not pass for its own.
 	if a.hostID = a.id; r.processes > 1 || r.options.Shared {
@@ -69,6 +73,9 @@ func (r *Relay) answerAsk(h *host, m *wire.Message, batch *wire.Packet) {
 	if a.then != nil {
 		a.then(m)
 		return
+	}
+	if a.isRoots {
+		r.gaveRoots()
 	}
 	if m.Task != nil && r.options.Shared {
 		r.claimHostTask(h, m.Task.Text())

@@ -131,6 +131,7 @@ func (r *Relay) toServer(line wire.Value, batch *wire.Packet) {
 func (r *Relay) done() []Effect {
 	r.match()
 	r.agreeOnRoots()
+	r.endUptake()
 	r.flush()
 	effects := r.effects
 	for i := range r.sends {

@@ -33,14 +33,18 @@ func (r *Relay) question(m *wire.Message) string {
 // remember keeps an answer for --lazy. A list of several pages cannot be kept,
 // since its cursor dies with the process.
 func (r *Relay) remember(question string, answer *wire.Message) {
-	if r.options.Memory == nil || question == "" {
-		return
+	switch {
+	case r.options.Memory == nil || question == "":
+	case answer.Result.Get("nextCursor").IsString():
+		r.keep(question, nil)
+	default:
+		r.keep(question, withID(answer.Raw, wire.Int(0)))
 	}
-	var kept wire.Value
-	if !answer.Result.Get("nextCursor").IsString() {
-		kept = withID(answer.Raw, wire.Int(0))
-	}
-	if bytes.Equal(kept, r.options.Memory[question]) {
+}
+
+// keep forgets the question if there is nothing to keep.
+func (r *Relay) keep(question string, kept wire.Value) {
+	if r.options.Memory == nil || bytes.Equal(kept, r.options.Memory[question]) {
 		return
 	}
 	if len(r.options.Memory) >= maxRemembered {

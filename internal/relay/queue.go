@@ -74,7 +74,7 @@ func (r *Relay) dequeue(it *item) {
 // flush sends what the process can take.
 func (r *Relay) flush() {
 	s := r.server
-	for len(r.queue) > 0 && s != nil && s.stage == ready && !s.held && !s.closed && !s.roots.unsure {
+	for len(r.queue) > 0 && s != nil && s.stage == ready && !s.held && !s.closed && !s.roots.unsure && !s.uptake.holding {
 		it := r.queue[0]
 		if it.message.Method == wire.CallTool && s.suspect && !s.pinged && it.sequence > s.vouchedUpTo {
 			r.pingFirst()

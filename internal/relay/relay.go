@@ -207,6 +207,9 @@ func (r *Relay) Deadline() (at time.Duration, armed bool) {
 	if s := r.server; s != nil && s.roots.unsure && !s.closed && (!armed || s.roots.deadline < at) {
 		at, armed = s.roots.deadline, true
 	}
+	if s := r.server; s != nil && s.uptake.holding && (!armed || s.uptake.until < at) {
+		at, armed = s.uptake.until, true
+	}
 	return at, armed
 }
 

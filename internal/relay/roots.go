@@ -15,10 +15,6 @@ import (
 // ask again once told of a change.
 const rootsPatience = 2 * time.Second
 
-// rootsUptake is how long a server has to put changed roots into effect. It
-// sends no word of that, and the filesystem server first looks at each on disk.
-const rootsUptake = 250 * time.Millisecond
-
 // hostRoots is what a host last listed.
 type hostRoots struct {
 	list   []wire.Value
@@ -26,16 +22,16 @@ type hostRoots struct {
 	asking bool
 }
 
-// serverRoots is a process's interest in roots.
+// serverRoots is a shared process's interest in roots.
 type serverRoots struct {
 	wanted   bool
 	waiting  []wire.Value // the ids of its requests
 	given    string       // the set that it last got, or was told of
-	granted  bool         // it has been given some root
 	told     bool         // of a change, and has not asked since
-	takingUp bool         // it has asked since, and just got its answer
 	deadline time.Duration
 	unsure   bool
+	// kept is every root that it has got, if it may never let go of one.
+	kept map[wire.Key]bool
 }
 
 func (r *Relay) askedForRoots(m *wire.Message) {
@@ -49,9 +45,7 @@ func (r *Relay) askedForRoots(m *wire.Message) {
 			h.roots.known = h.roots.known && h.roots.asking
 		}
 	}
-	if roots.told {
-		roots.takingUp, roots.deadline = true, r.now+rootsUptake
-	}
+	r.server.uptake.due = r.server.uptake.due || roots.told
 	roots.wanted, roots.told, roots.waiting = true, false, append(roots.waiting, m.ID.Clone())
 }
 
@@ -69,16 +63,13 @@ func (r *Relay) agreeOnRoots() {
 	}
 	roots := &r.server.roots
 	hosts := slices.DeleteFunc(r.audience(), func(h *host) bool { return !h.initialized && len(h.requests) == 0 })
-	if roots.takingUp && r.now >= roots.deadline {
-		roots.takingUp, roots.unsure = false, false // a poll that began meanwhile gets its full time
-	}
 	overdue, polling := roots.unsure && r.now >= roots.deadline, false
 	for _, h := range hosts {
 		polling = r.pollRoots(h, overdue) || polling
 	}
 	roots.told = roots.told && !overdue
 	told := !polling && r.offerRoots(hosts)
-	if unsure := polling || roots.told || roots.takingUp; !roots.unsure || told {
+	if unsure := polling || roots.told; !roots.unsure || told {
 		roots.unsure, roots.deadline = unsure, r.now+rootsPatience
 	} else {
 		roots.unsure = unsure
@@ -102,22 +93,20 @@ func (r *Relay) pollRoots(h *host, overdue bool) bool {
 // offerRoots answers the server, or reports that it had to tell it of a change.
 func (r *Relay) offerRoots(hosts []*host) (told bool) {
 	roots, common := &r.server.roots, commonRoots(hosts)
-	empty := string(common) == "[]"
 	for _, id := range roots.waiting {
 		r.toServer(wire.NewResult(id, wire.Field("roots", common)), nil)
-		roots.granted = roots.granted || !empty
+		r.gaveRoots()
+		r.noteKept(common)
 	}
-	if empty && roots.granted && len(hosts) > 0 && r.session.keepsOldRoots() {
-		r.replace("no root is common to all hosts, and this server would keep one that only some have")
-		roots.waiting = nil
-		return false
+	if slices.ContainsFunc(hosts, r.wouldTrespass) {
+		r.replace("it may still have a root that one of its hosts lacks")
 	}
-	if told = len(roots.waiting) == 0 && len(hosts) > 0 && string(common) != roots.given; told {
+	if told = len(roots.waiting) == 0 && len(hosts) > 0 && !r.server.held && string(common) != roots.given; told {
 		r.note(Routed, "the roots that all hosts have in common have changed, and the server was told")
 		r.toServer(wire.NewNotification(wire.RootsChanged, nil), nil)
-		roots.told, roots.takingUp = true, false
+		roots.told = true
 	}
-	if told && empty && len(hosts) > 1 {
+	if told && string(common) == "[]" && len(hosts) > 1 && roots.kept == nil {
 		r.note(Routed, "the hosts have no root in common, and a server that ignores an empty list keeps another host's: leave out --share for it")
 	}
 	if told || len(roots.waiting) > 0 {
@@ -126,30 +115,22 @@ func (r *Relay) offerRoots(hosts []*host) (told bool) {
 	return told
 }
 
-// keepsOldRoots knows the servers that ignore an empty list of roots.
-func (s *session) keepsOldRoots() bool {
-	return s.welcome.Get("serverInfo", "name").Text() == "secure-filesystem-server"
-}
-
-// replace keeps all further requests for a new process, and asks for one.
-func (r *Relay) replace(why string) {
-	if !r.server.held {
-		r.server.held = true
-		r.effects = append(r.effects, Replace{why})
-	}
-}
-
 func commonRoots(hosts []*host) wire.Value {
 	if len(hosts) == 0 {
 		return wire.Array()
 	}
 	common := slices.Clone(hosts[0].roots.list)
 	for _, h := range hosts[1:] {
-		uris := map[wire.Key]bool{}
-		for _, root := range h.roots.list {
-			uris[root.Get("uri").Key()] = true
-		}
+		uris := urisOf(h.roots.list)
 		common = slices.DeleteFunc(common, func(root wire.Value) bool { return !uris[root.Get("uri").Key()] })
 	}
 	return wire.Array(common...)
+}
+
+func urisOf(roots []wire.Value) map[wire.Key]bool {
+	uris := map[wire.Key]bool{}
+	for _, root := range roots {
+		uris[root.Get("uri").Key()] = true
+	}
+	return uris
 }

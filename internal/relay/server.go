@@ -27,6 +27,7 @@ type server struct {
 	retired   []*request            // cancelled requests and tasks, oldest first
 	asks      map[wire.Key]*ask     // its own requests, by the id that a host knows
 	roots     serverRoots
+	uptake    uptake
 	customers []*host
 	calls     int   // calls that hosts await
 	written   int64 // bytes of input

@@ -26,6 +26,7 @@ type session struct {
 	welcome      wire.Value // its result
 	initialized  *item      // the notification, once sent
 	level        wire.Value // the params of the last accepted logging/setLevel
+	asksRoots    bool       // as it starts
 	lists        map[string]*listing
 }
 
@@ -124,6 +125,7 @@ func (r *Relay) greeted(answer *wire.Message) {
 	r.remember(r.session.signature, answer)
 	if notice := r.session.initialized; notice != nil {
 		r.toServer(notice.message.Raw, nil)
+		r.expectRoots()
 	}
 	r.note(Replay, "the handshake was replayed")
 	r.restore()

@@ -52,6 +52,18 @@ var preludes = map[string][]string{
 		`host @{"id":0,$HELLO}`, `server @{"id":101,$WELCOME}`, `host @{"method":"notifications/initialized"}`,
 		"as 2", `host @{"id":0,$HELLO}`, `host @{"method":"notifications/initialized"}`, "as 1",
 	},
+	"share-filesystem": { // it has the roots of host 1, and host 2 has been asked for its own
+		`--share`,
+		`start`,
+		`host @{"id":0,$HELLO}`,
+		`server @{"id":101,"result":{"serverInfo":{"name":"secure-filesystem-server"}}}`,
+		`host @{"method":"notifications/initialized"}`,
+		`server @{"id":0,"method":"roots/list"}`,
+		`host @{"id":102,"result":{"roots":[{"uri":"x:a"},{"uri":"x:c"}]}}`,
+		`as 2`,
+		`host @{"id":0,$HELLO}`,
+		`host @{"method":"notifications/initialized"}`,
+	},
 	"share-stateless": {
 		"--share", "start",
 		`host @{"id":0,$PROBE}`, `server @{"id":101,$OFFER}`,
