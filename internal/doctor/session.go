@@ -54,7 +54,7 @@ func (e *exam) connect() *session {
 	stdin, toFront := io.Pipe()
 	fromFront, stdout := io.Pipe()
 	heard := make(chan struct{})
-	go s.write(toFront)
+	go write(toFront, s.outgoing)
 	go func() { s.read(fromFront); close(heard) }()
 	go func() {
 		_, err := front.Run(front.Options{
@@ -69,9 +69,9 @@ func (e *exam) connect() *session {
 	return s
 }
 
-func (s *session) write(to io.WriteCloser) {
+func write(to io.WriteCloser, lines <-chan wire.Value) {
 	defer to.Close()
-	for line := range s.outgoing {
+	for line := range lines {
 		_, _ = to.Write(append(line, '\n')) // a front that has gone says so in result
 	}
 }
