@@ -8,7 +8,9 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/mcptend/mcptend/internal/proc"
@@ -28,6 +30,7 @@ func Main(m *testing.M, mcptend func(args []string) int) {
 	args := os.Args[1:]
 	if roster == "" && (len(args) == 0 || strings.HasPrefix(args[0], "-test.")) {
 		_ = flag.Set("test.parallel", parallelism) // the command line is parsed later, and wins
+		keepIgnoredSignalsToOurselves()
 		os.Exit(m.Run())
 	}
 	if err := roster.Join(sample.Started, strings.Join(args, " ")); err != nil {
@@ -36,4 +39,14 @@ func Main(m *testing.M, mcptend func(args []string) int) {
 	}
 	proc.Portable = os.Getenv(portableVariable) != ""
 	os.Exit(mcptend(args))
+}
+
+// keepIgnoredSignalsToOurselves is for tests run under nohup or in the background.
+// A child inherits an ignored signal, and so would miss one sent as it starts.
+func keepIgnoredSignalsToOurselves() {
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
 }
