@@ -172,6 +172,9 @@ func (k *Keeper) leave(h *host, trigger lifecycle.Trigger) {
 	case h.left:
 		k.stop(trigger) // a signal does not wait for delivery as EOF does
 	default:
+		if trigger == lifecycle.HostEOF {
+			k.route(k.relay.InputEnded(k.now))
+		}
 		k.countOut(h, trigger)
 	}
 }

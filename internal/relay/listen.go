@@ -36,6 +36,10 @@ func (r *Relay) listenEvent(m *wire.Message, batch *wire.Packet) {
 		r.dropAs(Invalid, m.Raw, "an event for a subscription that is not open")
 		return
 	}
+	if r.mayBeAnothers(req.host, m) {
+		r.drop(m.Raw, "an event of a task that is not certainly the listener's")
+		return
+	}
 	if m.Method == wire.Acknowledged {
 		filter := m.Params.Get("notifications")
 		if req.listening() {

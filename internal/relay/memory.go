@@ -56,6 +56,19 @@ func (r *Relay) keep(question string, kept wire.Value) {
 	r.effects = append(r.effects, Remember{r.options.Memory})
 }
 
+// checkProbe gives the first process the probe that the memory accepted for it,
+// so that the next connection gets what it says now.
+func (r *Relay) checkProbe() {
+	s := &r.session
+	if probe := s.unchecked; probe != nil && s.pinned() {
+		s.unchecked = nil
+		r.own(wire.Discover, probe.message.Params, func(answer *wire.Message) {
+			s.probed = answer.Raw
+			r.remember(r.question(&probe.message), answer)
+		})
+	}
+}
+
 // SetResting says whether the server has no process because none is needed.
 func (r *Relay) SetResting(resting bool) { r.resting = resting }
 

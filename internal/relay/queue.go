@@ -80,6 +80,9 @@ func (r *Relay) flush() {
 			r.pingFirst()
 			return
 		}
+		if it.request != nil && r.withholdTaskRequest(it.request) {
+			continue
+		}
 		r.dequeue(it)
 		if it.request != nil {
 			r.sendRequest(it.request)

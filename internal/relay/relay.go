@@ -64,12 +64,13 @@ func newHost(id HostID) *host {
 
 // Relay is the protocol state of one kept server.
 type Relay struct {
-	options Options
-	hosts   map[HostID]*host
-	server  *server // nil while there is no process
-	session session
-	resting bool
-	tasks   tasks
+	options    Options
+	hosts      map[HostID]*host
+	server     *server // nil while there is no process
+	session    session
+	resting    bool
+	inputEnded bool // of a private server's host
+	tasks      tasks
 
 	// Only on a shared server:
 	opener                  *host // ours, which makes the openings

@@ -20,6 +20,7 @@ type hostRoots struct {
 	list   []wire.Value
 	known  bool
 	asking bool
+	stale  bool // they changed after we asked
 }
 
 // serverRoots is a shared process's interest in roots.
@@ -38,6 +39,7 @@ func (r *Relay) askedForRoots(m *wire.Message) {
 	roots := &r.server.roots
 	if r.session.hello.Get("capabilities", "roots") == nil || len(roots.waiting) >= maxHeld {
 		r.toServer(wire.NewError(m.ID, wire.MethodNotFound, "the client offers no roots"), nil)
+		r.refusedRoots()
 		return
 	}
 	if !roots.told { // a host need not announce its changes
@@ -82,7 +84,7 @@ func (r *Relay) pollRoots(h *host, overdue bool) bool {
 	if h.roots.known = h.roots.known || overdue || h.mute; !h.roots.known && !h.roots.asking {
 		h.roots.asking = true
 		a := &ask{host: h, hostID: r.newID(), then: func(answer *wire.Message) {
-			h.roots = hostRoots{list: answer.Result.Get("roots").Clone().Elements(), known: true}
+			h.roots = hostRoots{list: answer.Result.Get("roots").Clone().Elements(), known: !h.roots.stale}
 		}}
 		r.server.asks[a.hostID.Key()] = a
 		r.toHost(h, wire.NewRequest(a.hostID, wire.ListRoots, nil), nil)

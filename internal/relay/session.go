@@ -21,6 +21,7 @@ type session struct {
 	signature    string     // of the opening that settled the process
 	probe        string     // the signature of the first probe
 	probed       wire.Value // its whole answer
+	unchecked    *item      // that probe, if only the memory has answered it
 	acknowledged bool       // some host of a shared server has sent initialized
 	hello        wire.Value // the params of the accepted initialize; nil if stateless
 	welcome      wire.Value // its result
@@ -50,7 +51,9 @@ func (r *Relay) learn(req *request, answer *wire.Message) {
 	s := &r.session
 	if req.method == wire.Discover && req.item != nil && s.probed == nil {
 		s.probe, s.probed = signature(&req.item.message), answer.Raw
-		r.remember(r.question(&req.item.message), answer)
+		if r.remember(r.question(&req.item.message), answer); !req.sent {
+			s.unchecked = req.item
+		}
 	}
 	if !answer.Succeeded() {
 		return
@@ -98,6 +101,7 @@ func (r *Relay) lapse(req *request) {
 // ended in a fallback is left out: it could pin the process to the wrong era.
 func (r *Relay) replay() {
 	if r.session.hello == nil {
+		r.checkProbe()
 		r.compareLists()
 		return
 	}

@@ -187,7 +187,7 @@ func (r *Relay) swallows(h *host, m *wire.Message) bool {
 		h.initialized, r.session.acknowledged = true, true
 		return !first
 	case wire.RootsChanged:
-		h.roots.known = false
+		h.roots.known, h.roots.stale = false, h.roots.asking
 		return r.session.hello != nil
 	}
 	return false

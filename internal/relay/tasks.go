@@ -33,6 +33,11 @@ func (r *Relay) taskOwners(m *wire.Message) []*host {
 	if m.Task != nil && m.Kind == wire.Request { // one that a host runs for the server
 		return union(nil, r.hostTasks.get(task))
 	}
+	return r.ownersOf(task)
+}
+
+// ownersOf returns the hosts for which the process may know a task by this name.
+func (r *Relay) ownersOf(task string) []*host {
 	if h := r.server.started.get(task); h != nil {
 		return []*host{h}
 	}
@@ -71,6 +76,25 @@ func (r *Relay) namesAnothersTask(h *host, m *wire.Message) bool {
 	return slices.ContainsFunc(named, func(task wire.Value) bool { return task != nil && r.tasks.get(task.Text()) != h })
 }
 
+// mayBeAnothers reports whether a host's message or a listen's event names a task
+// that the process may run for another host, as a new one may reuse a name.
+func (r *Relay) mayBeAnothers(h *host, m *wire.Message) bool {
+	return r.options.Shared && m.Task != nil && !slices.Equal(r.ownersOf(m.Task.Text()), []*host{h})
+}
+
+// withholdTaskRequest fails a request that could act on another host's task.
+func (r *Relay) withholdTaskRequest(req *request) (withheld bool) {
+	switch m := &req.item.message; {
+	case !strings.HasPrefix(req.method, "tasks/") || !r.mayBeAnothers(req.host, m):
+		return false
+	case r.namesAnothersTask(req.host, m):
+		r.fail(req, wire.InvalidParams, noSuchTask)
+	default:
+		r.fail(req, wire.Overloaded, "this request was not sent: the server has restarted, and may be giving that task's name to another client's. Try again later.")
+	}
+	return true
+}
+
 // ownTasksOnly is the edit that takes other hosts' tasks out of a list.
 func (r *Relay) ownTasksOnly(req *request, answer *wire.Message) wire.Edit {
 	if !r.options.Shared || req.method != "tasks/list" {
@@ -94,8 +118,10 @@ func (r *Relay) trackTask(req *request, answer *wire.Message) {
 		}
 	}
 	r.noteTaskStatus(answer.Task, answer.Result)
-	// An error says that the task has expired, or was never there.
-	if strings.HasPrefix(req.method, "tasks/") && req.item != nil && (req.method == "tasks/result" || !answer.Succeeded()) {
+	// An error says that the task has expired, or was never there. A stateless
+	// server only acknowledges a cancel, and no host asks again after that.
+	last := req.method == "tasks/result" || req.method == "tasks/cancel"
+	if strings.HasPrefix(req.method, "tasks/") && req.item != nil && (last || !answer.Succeeded()) {
 		r.endTask(req.item.message.Task)
 	}
 }

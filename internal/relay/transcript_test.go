@@ -177,6 +177,8 @@ func (s *scene) applyOptional(verb, arg string) (effects []Effect) {
 	switch verb {
 	case "eof":
 		return append(s.Mute(s.clock, s.speaker), report(fmt.Sprint("owed=", s.Owes(s.speaker))))
+	case "input-ended":
+		return s.InputEnded(s.clock)
 	case "give-up":
 		return s.GiveUp(s.clock, s.speaker)
 	case "use":

@@ -36,7 +36,7 @@ func (r *Relay) noteRootsAsked() {
 
 // expectRoots follows a replayed handshake.
 func (r *Relay) expectRoots() {
-	if r.session.asksRoots || r.options.Memory[r.session.rootsQuestion()] != nil {
+	if !r.inputEnded && (r.session.asksRoots || r.options.Memory[r.session.rootsQuestion()] != nil) {
 		r.server.uptake = uptake{asked: r.server.uptake.asked, due: true, holding: true, until: r.now + rootsPatience}
 	}
 }
@@ -45,6 +45,17 @@ func (r *Relay) gaveRoots() {
 	if u := &r.server.uptake; u.due {
 		u.due, u.holding, u.until = false, true, r.now+rootsUptake
 	}
+}
+
+func (r *Relay) refusedRoots() { r.server.uptake = uptake{asked: true} }
+
+// InputEnded reports that a private server's host will send nothing more, so
+// that what it has sent need not wait for its roots.
+func (r *Relay) InputEnded(now time.Duration) []Effect {
+	if r.now, r.inputEnded = now, true; r.server != nil {
+		r.refusedRoots()
+	}
+	return r.done()
 }
 
 // endUptake follows every event.
