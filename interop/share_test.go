@@ -21,7 +21,7 @@ const sharing = "--share --linger 0"
 func (s *session) joinWithRoots(runFlags string, folders ...string) *goHost {
 	client := mcp.NewClient(&mcp.Implementation{Name: "interop-roots", Version: "1"}, nil)
 	for _, folder := range folders {
-		client.AddRoots(&mcp.Root{URI: "file://" + folder})
+		client.AddRoots(&mcp.Root{URI: "file://" + folder}) //nolint:staticcheck // deprecated, but hosts still offer roots
 	}
 	h := &goHost{cmd: s.command(slices.Concat([]string{installed.mcptend, "run"}, strings.Fields(runFlags), []string{"--"}, s.server.command()))}
 	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
