@@ -93,7 +93,7 @@ func TestEachFaultIsFound(t *testing.T) {
 		"crash":         {server: "--crash-on|tools/list", want: "shutdown fail before it was asked|start ok"},
 		"slow exit":     {server: "--cleanup|600ms", want: "shutdown warn Claude Code"},
 		"ignores EOF":   {run: "--grace=300ms", server: "--ignore-eof|--ignore-signals", want: "shutdown warn outlive a host"},
-		"child":         {server: "--child|stubborn|--child|daemon", want: "leftovers warn stop children"},
+		"child":         {server: "--child|stubborn|--child|daemon", want: "leftovers warn stop children|leftovers warn (pid "},
 		"kill main":     {run: "--kill=main", want: "leftovers skip --kill main"},
 		"late reply":    {doctor: "--tool|wait", server: "--probe|refuse|--on-cancel|reply", want: "cancel warn a late reply"},
 		"late progress": {doctor: "--tool|block|--args|{\"progress\":\ntrue}", want: "cancel warn late progress"},

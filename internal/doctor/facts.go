@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
-	"github.com/mcptend/mcptend/internal/proc"
 	"github.com/mcptend/mcptend/internal/relay"
 	"github.com/mcptend/mcptend/internal/store"
 )
@@ -52,7 +51,9 @@ func (f *facts) add(e store.Event) {
 	case store.KindStderr:
 		f.asserted = f.asserted || strings.Contains(e.Text, "Request already responded to")
 	case store.KindLeftover:
-		f.addLeftover(e.Text)
+		if len(f.left) < maxLeftovers && !slices.Contains(f.left, e.Target) {
+			f.left = append(f.left, e.Target)
+		}
 	case string(relay.Cancel):
 		f.cancelled = e.Time.Time
 	case string(relay.Dropped):
@@ -67,16 +68,6 @@ func (f *facts) addNoise(line string) {
 	line = strings.ToLower(strings.TrimSpace(line))
 	f.headers = f.headers || strings.HasPrefix(line, "content-length:")
 	f.indented = f.indented || strings.HasPrefix(line, `"jsonrpc"`)
-}
-
-func (f *facts) addLeftover(text string) {
-	for _, verb := range []string{proc.Terminate.Verb(), proc.Kill.Verb(), "sent SIGKILL to"} {
-		text = strings.TrimPrefix(text, verb+" ")
-	}
-	text = strings.TrimSuffix(text, ", which the server started")
-	if len(f.left) < maxLeftovers && !slices.Contains(f.left, text) {
-		f.left = append(f.left, text)
-	}
 }
 
 func (f *facts) addDropped(e store.Event) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
-	"github.com/mcptend/mcptend/internal/proc"
+	"github.com/mcptend/mcptend/internal/store"
 )
 
 func TestTimesAreSetAgainstHostsLimits(t *testing.T) {
@@ -43,8 +43,8 @@ func TestLimitsAddUpToUnder40Seconds(t *testing.T) {
 
 func TestALeftoverIsNamedOnce(t *testing.T) {
 	var f facts
-	for _, force := range []proc.Force{proc.Terminate, proc.Kill} {
-		f.addLeftover(force.Verb() + " sleep (pid 7), which the server started")
+	for _, step := range []lifecycle.Step{lifecycle.StepTerm, lifecycle.StepKill} {
+		f.add(store.Event{Kind: store.KindLeftover, Step: step, Target: "sleep (pid 7)"})
 	}
 	if got := some(f.left); got != "sleep (pid 7)" {
 		t.Errorf("got %q", got)

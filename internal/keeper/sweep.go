@@ -42,8 +42,8 @@ func signalTree(tree processes, force proc.Force) (events []store.Event) {
 		step = lifecycle.StepKill
 	}
 	for _, member := range tree.Signal(force) {
-		event := store.Event{Kind: store.KindLeftover, Step: step, PID: member.PID}
-		event.Text = fmt.Sprintf("%s %s (pid %d)", force.Verb(), member.Name, member.PID)
+		event := store.Event{Kind: store.KindLeftover, Step: step, PID: member.PID, Target: fmt.Sprintf("%s (pid %d)", member.Name, member.PID)}
+		event.Text = force.Verb() + " " + event.Target
 		if member.ID == tree.Ref().Main {
 			event.Kind = store.KindStep
 		} else {

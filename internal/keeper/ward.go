@@ -121,9 +121,10 @@ func (w *ward) ask(ctx context.Context) {
 }
 
 func (w *ward) send(ctx context.Context, force proc.Force) error {
-	event := store.Event{Kind: store.KindLeftover, Step: lifecycle.StepTerm, Text: "sent SIGTERM to container " + w.Name()}
+	event := store.Event{Kind: store.KindLeftover, Target: "container " + w.Name()}
+	event.Step, event.Text = lifecycle.StepTerm, "sent SIGTERM to "+event.Target
 	if force == proc.Kill {
-		event.Step, event.Text = lifecycle.StepKill, "sent SIGKILL to container "+w.Name()
+		event.Step, event.Text = lifecycle.StepKill, "sent SIGKILL to "+event.Target
 	}
 	if w.client.Ref().Main.Alive() {
 		event.Kind = store.KindStep

@@ -17,6 +17,7 @@ type Event struct {
 
 	Format  int               `json:"format,omitempty"`
 	PID     int               `json:"pid,omitempty"`
+	Target  string            `json:"target,omitempty"` // what a step signalled, for people
 	Host    string            `json:"host,omitempty"`
 	Signal  string            `json:"signal,omitempty"`
 	Step    lifecycle.Step    `json:"step,omitempty"`
