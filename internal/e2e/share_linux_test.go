@@ -59,3 +59,13 @@ func TestSharingFrontReadsAFile(t *testing.T) {
 	equal(t, "answers", strings.Count(string(output), `"result"`), 2)
 	c.server.Await(sample.CleanedUp)
 }
+
+func TestSharingFrontEndsIfItsStdinCannotBeRead(t *testing.T) {
+	t.Parallel()
+	c := share(t, "", "")
+	script := []string{"-c", `exec "$@" 0>&1`, "sh", c.Binary}
+	output, err := c.Program("sh", append(script, c.server.RunArgs(c.flags...)...)...).Output()
+	equal(t, "error", err, nil)
+	equal(t, "output", string(output), "")
+	c.server.Await(sample.CleanedUp)
+}

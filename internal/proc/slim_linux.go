@@ -51,6 +51,9 @@ type polled struct {
 }
 
 func pollStdin() (polled, bool) {
+	if flags, err := unix.FcntlInt(uintptr(syscall.Stdin), unix.F_GETFL, 0); err != nil || flags&unix.O_ACCMODE == unix.O_WRONLY {
+		return polled{}, false // it would never be ready, while a read fails at once
+	}
 	set, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
 		return polled{}, false
