@@ -160,7 +160,7 @@ func (k *Keeper) conclude(finish lifecycle.Finish) {
 		if k.tell("%s", text); len(k.hosts) > 1 && finish.Ending.Stderr != "" {
 			k.tell("its last stderr lines:\n%s", finish.Ending.Stderr)
 		}
-		if strings.Contains(finish.Ending.Cause, " on PATH") { // said but not stored, like any value of the environment
+		if strings.Contains(finish.Ending.Cause, proc.NotFound+proc.OnPath) { // said but not stored, like any value of the environment
 			k.tell("PATH is %s", proc.SearchPath(k.spec.command().Env))
 		}
 	}

@@ -8,8 +8,11 @@ import (
 	"strings"
 )
 
-// NotFound is in the reason when a program is missing, rather than its directory.
-const NotFound = "was not found"
+// Words by which callers know a StartError's reason.
+const (
+	NotFound = "was not found" // a program is missing, rather than its directory
+	OnPath   = " on PATH"      // it was searched for
+)
 
 // Found is a command's program, and the environment that it needs.
 type Found struct {
@@ -65,7 +68,7 @@ func (f *finder) program(name string, nearby []string) (string, error) {
 	places := usualPlaces(f.Env)
 	path := f.search(name, append(nearby, expand(places)...))
 	if path == "" {
-		return "", f.missing(name, " on PATH or in the usual places for nvm, Volta, Cargo and other installers"+present(places, f.Env))
+		return "", f.missing(name, OnPath+" or in the usual places for nvm, Volta, Cargo and other installers"+present(places, f.Env))
 	}
 	// First, as in the user's shell, so that its neighbours are the ones that it finds.
 	folder := filepath.Dir(path)

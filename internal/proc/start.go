@@ -107,7 +107,7 @@ func explainSpawn(path string, err error) error {
 		err = pathError.Err
 	}
 	if errors.Is(err, fs.ErrNotExist) { // Find has just seen the file itself
-		return &StartError{codeNotFound, fmt.Sprintf("the interpreter or loader that %q names was not found", path)}
+		return &StartError{codeNotFound, fmt.Sprintf("the interpreter or loader that %q names %s", path, NotFound)}
 	}
 	return &StartError{codeNotExecutable, fmt.Sprintf("%q cannot be run: %v", path, err)}
 }

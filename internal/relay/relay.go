@@ -127,7 +127,7 @@ func (r *Relay) Owes(id HostID) bool {
 
 // GiveUp fails the calls of a host that can wait no longer.
 func (r *Relay) GiveUp(now time.Duration, id HostID) []Effect {
-	const text = "no answer came within --grace of the end of the client's input. The request was given up, and its outcome is unknown."
+	const text = "no answer came within --grace of the end of the client's input. The request was given up, and " + wire.OutcomeUnknown + "."
 	r.now = now
 	if h := r.hosts[id]; h != nil {
 		for _, m := range slices.Concat(h.probes, h.held) {

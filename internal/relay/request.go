@@ -159,7 +159,7 @@ func (r *Relay) timeOut(req *request) {
 	r.note(Timeout, "%s had no answer or progress for %s", req, r.options.CallTimeout)
 	outcome := "it was not sent"
 	if req.sent {
-		outcome = "its outcome is unknown"
+		outcome = wire.OutcomeUnknown
 	}
 	r.abandon(req, wire.TimedOut, "timed out", fmt.Sprintf("no answer or progress within --call-timeout %s. The request was given up, and %s.", r.options.CallTimeout, outcome))
 }

@@ -64,6 +64,9 @@ const (
 	NoServer   Code = -31006
 )
 
+// OutcomeUnknown is in the message of a TimedOut error if the server had the request.
+const OutcomeUnknown = "its outcome is unknown"
+
 // Member is a name and its value. One with no value is left out of its object.
 type Member struct {
 	Name  string
