@@ -37,7 +37,7 @@ func TestCrashIsNoticedThoughAChildHoldsStdout(t *testing.T) {
 	r.crash()
 	r.host.ServerPID()
 	for _, child := range children {
-		r.AwaitGone(child.PID)
+		r.AwaitEnded(child)
 	}
 }
 
@@ -99,7 +99,7 @@ func TestKillMainSparesChildren(t *testing.T) {
 	r.host.HangUp()
 	r.AwaitGone(r.server.Keeper())
 	r.Keep(r.Server()).Open(rudehost.Handshake).HangUp() // nor may the next run's sweep take them
-	equal(t, "the server lives", r.Alive(r.server.Await(sample.Started).PID), false)
+	equal(t, "the server lives", r.server.Journal.Alive(r.server.Await(sample.Started).PID), false)
 	equal(t, "children alive", len(r.server.Journal.Living()), 2)
 }
 

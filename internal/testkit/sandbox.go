@@ -16,7 +16,7 @@ import (
 )
 
 // Patience bounds every wait. It is long so that a loaded machine never reaches it.
-const Patience = 60 * time.Second
+const Patience = 2 * time.Minute
 
 // A Sandbox is a scratch home with the processes that one test started in it.
 // When the test ends, it fails the test if one of them raced or will not leave.
@@ -156,6 +156,16 @@ func (s *Sandbox) AwaitGone(pid int) {
 	s.Eventually(fmt.Sprintf("process %d to end", pid), func() bool { return !s.Alive(pid) })
 }
 
+// AwaitEnded is AwaitGone for the process that made an entry, where later ones
+// may have its pid. Wine gives a pid out again within seconds.
+func (s *Sandbox) AwaitEnded(e sample.Entry) {
+	s.t.Helper()
+	heir := func(other sample.Entry) bool { return other.PID == e.PID && other.Time.After(e.Time) }
+	s.Eventually(fmt.Sprintf("process %d to end", e.PID), func() bool {
+		return !s.Alive(e.PID) || slices.ContainsFunc(s.roster.Entries(), heir)
+	})
+}
+
 // AwaitEmpty waits until no front, keeper, server or child remains.
 func (s *Sandbox) AwaitEmpty() {
 	s.t.Helper()
@@ -197,9 +207,17 @@ func (s *Sandbox) close() {
 		report, _ := os.ReadFile(path)
 		errs = append(errs, fmt.Errorf("a subprocess raced:\n%s", report))
 	}
-	if err := errors.Join(errs...); err != nil {
+	if err := errors.Join(append(errs, within(limit, s.remove))...); err != nil {
 		s.t.Error(err)
 	}
+}
+
+// remove outwaits a process that was still starting, and so was on no roster.
+// It makes a file here before it finds the roster gone, and on Windows it holds
+// its directory, either of which would fail the clean-up of t.TempDir.
+func (s *Sandbox) remove(ctx context.Context) (err error) {
+	_ = sample.Poll(ctx, func() bool { err = os.RemoveAll(s.root); return err == nil }) // err says more
+	return err
 }
 
 // describe logs what the servers and the keepers last saw.
