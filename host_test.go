@@ -66,6 +66,8 @@ func TestSlowAndBrokenServersDelayNoOther(t *testing.T) {
 		if _, err := host.Session(patient(t), "project"); !errors.Is(err, mcptend.ErrNotApproved) {
 			t.Errorf("project: %v", err)
 		}
+		// The keeper's record comes by another way than the server's answers.
+		box.Eventually("word from good's keeper", func() bool { return host.Status()[2].State != mcptend.Pending })
 		statuses := host.Status()
 		if expectStates(t, statuses, "slow:pending bad:failed good:connected project:failed"); statuses[2].PID != pid || statuses[1].Stderr == "" {
 			t.Errorf("got %+v", statuses)

@@ -138,6 +138,7 @@ func TestHostsNameStaysOnOneLine(t *testing.T) {
 	t.Parallel()
 	r := start(t, "--name a", "")
 	r.host.OpenAs(rudehost.Handshake, `{"name":"one\nforged line","version":"1"}`).HangUp()
+	r.AwaitEmpty()
 	lacks(t, "the log", r.Stored(), `one\nforged`)
 	contains(t, "why", r.Run("why", "a").Stdout, "forged line 1")
 }

@@ -23,6 +23,7 @@ func TestSuccessorWaitsForItsPredecessor(t *testing.T) {
 	t.Parallel()
 	r := connect(t, "", "--cleanup 1s")
 	r.host.Kill()
+	r.server.Await(sample.SawEOF) // only a keeper that has noticed is a predecessor
 	r.Keep(r.server).Open(rudehost.Handshake)
 	before(t, r.server.Await(sample.CleanedUp), r.server.AwaitNth(sample.Started, 2))
 	equal(t, "signals", r.server.Count(sample.Signalled), 0)

@@ -71,13 +71,14 @@ func TestHostThatNeverReadsIsCutOffAndItsServerStopped(t *testing.T) {
 func TestHostThatHoldsUpItsOwnAnswersTimesNothingOut(t *testing.T) {
 	t.Parallel()
 	box := testkit.New(t)
-	cmd := box.Command(box.Server().RunArgs("--call-timeout", "3s")...)
+	cmd := box.Command(box.Server().RunArgs("--call-timeout", "6s")...)
 	stdin, _ := cmd.StdinPipe()
 	stdout := bufio.NewReader(startUnread(t, cmd))
-	_, _ = io.WriteString(stdin, hello+echoCall(1, 4<<20)+echoCall(2, 1))
-	box.AwaitState(lifecycle.Connected)
+	_, _ = io.WriteString(stdin, hello)
+	box.AwaitState(lifecycle.Connected) // or the server's start would count toward the timeout
+	_, _ = io.WriteString(stdin, echoCall(1, 4<<20)+echoCall(2, 1))
 	// A second server's timeout is the proof that this much time has passed.
-	clock := connect(t, "--call-timeout 4s", "")
+	clock := connect(t, "--call-timeout 8s", "")
 	clock.host.Failure(clock.beginWait("wait"))
 	for range 3 {
 		line, _ := stdout.ReadString('\n')
