@@ -69,7 +69,7 @@ func (h *host) act(d dice, era, tag string) error {
 	case n < 14:
 		return call("echo", fmt.Sprint(`,"repeat":`, pick(d, 1, 1, 1, 20_000)))
 	case n < 24:
-		time.AfterFunc(d.moment(), func() { _ = os.WriteFile(h.world.Path(tag), nil, 0o600) }) // the sandbox may have gone
+		h.releaseAfter(d.moment(), tag)
 		return call(pick(d, "wait", "wait", "wait", "block"), fmt.Sprintf(`,"until":%q,"progress":true`, tag))
 	case n < 30:
 		return h.cancelLast()
@@ -84,6 +84,14 @@ func (h *host) act(d dice, era, tag string) error {
 		return call("close-stdout", "")
 	}
 	return call(pick(d, "crash", "quit"), fmt.Sprint(`,"status":`, pick(d, 0, 3)))
+}
+
+// releaseAfter makes the file that a call waits for.
+func (h *host) releaseAfter(pause time.Duration, name string) {
+	h.world.releases.Go(func() {
+		time.Sleep(pause)
+		_ = os.WriteFile(h.world.Path(name), nil, 0o600) // a failure shows as a call that is never answered
+	})
 }
 
 func (h *host) request(method string, members ...string) error {

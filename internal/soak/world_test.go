@@ -37,6 +37,7 @@ type world struct {
 
 	hosts    []*host
 	commands sync.WaitGroup
+	releases sync.WaitGroup // of calls; each writes to the sandbox
 	story    []string
 	struck   map[int]bool // the servers that were signalled, and the keepers that were killed
 	stopped  bool         // a keeper was told to stop, by command or signal
@@ -118,6 +119,7 @@ func (w *world) live() {
 	for _, h := range w.hosts {
 		h.awaitEnd()
 	}
+	w.releases.Wait()
 	if w.killed { // perhaps with no front left to finish its job
 		w.Run("ps")
 	}
