@@ -30,7 +30,7 @@ const (
 type podman struct{ folder string }
 
 func newPodman(t *testing.T) podman {
-	p := podman{must(os.MkdirTemp("", "podman"))} //nolint:usetesting // Podman limits the length of its paths
+	p := podman{must(os.MkdirTemp("/tmp", "podman"))} //nolint:usetesting // Podman limits the length of its paths
 	t.Cleanup(func() {
 		p.ask(t, "rm --all --force --time 0")
 		os.RemoveAll(p.folder)
@@ -97,7 +97,11 @@ func (p podman) keep(t *testing.T, program, runFlags, serverFlags string) *pod {
 	d := &pod{Sandbox: testkit.New(t)}
 	d.Binary, d.journal = installed.mcptend, must(sample.NewJournal(d.Path("journal")))
 	line := p.line(program, fmt.Sprintf("%s -i %s", confinedRun, runFlags), "-v", d.Dir+":/work", image, "/mcptend", sample.Command, "--journal", "/work/journal")
-	args := slices.Concat(strings.Fields("run --grace 1s --term-grace 3s --"), line, strings.Fields(serverFlags))
+	grace := testkit.Patience.String()
+	if serverFlags == deafServer { // it would sit that out
+		grace = "1s"
+	}
+	args := slices.Concat([]string{"run", "--grace", grace, "--term-grace", "3s", "--"}, line, strings.Fields(serverFlags))
 	d.host = d.Start(d.Command(args...), rudehost.Options{}).Open(rudehost.Handshake)
 	d.Eventually("the container's id", func() bool {
 		files, _ := filepath.Glob(filepath.Join(d.State, "servers/*/record.json"))
