@@ -265,7 +265,7 @@ func TestRemoteSilenceHoldsNothingUp(t *testing.T) {
 				}
 				return r.Context().Err() != nil
 			}
-			host := hostFor(t, &mcptend.Host{StartTimeout: 6 * time.Second}, s.start().entry())
+			host := hostFor(t, &mcptend.Host{}, s.start().entry())
 			expectRemote(t, host, mcptend.Connected, 0)
 			mustCount(t, host)
 			if _, err := host.Close(patient(t)); err != nil {

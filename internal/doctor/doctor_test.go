@@ -14,12 +14,17 @@ import (
 	"github.com/mcptend/mcptend/internal/testkit"
 )
 
-const impatientVariable = "DOCTOR_TEST_IMPATIENT"
+const (
+	impatientVariable = "DOCTOR_TEST_IMPATIENT"
+	watchfulVariable  = "DOCTOR_TEST_WATCHFUL"
+)
 
 func TestMain(m *testing.M) {
 	testkit.Main(m, func(args []string) int {
 		if doctor.Hasten(); os.Getenv(impatientVariable) != "" {
 			doctor.Impatient()
+		} else if os.Getenv(watchfulVariable) != "" {
+			doctor.Watchful()
 		}
 		return cli.Main(args)
 	})
@@ -127,6 +132,7 @@ func split(text string) []string {
 func TestDelayedDeathIsFound(t *testing.T) {
 	t.Parallel()
 	box := testkit.New(t)
+	box.Env = append(box.Env, watchfulVariable+"=1")
 	server := box.Server("--probe", "refuse", "--on-cancel", "doom")
 	var stdout strings.Builder
 	cmd := box.Command(append([]string{"doctor", "--tool", "wait", "--args", `{"until":"go"}`, "--"}, server.Argv...)...)

@@ -7,5 +7,9 @@ func Hasten() {
 	limits.watch, limits.probe, limits.termGrace = time.Second, time.Second, 200*time.Millisecond
 }
 
+// Watchful undoes that for the watch after a cancel, for a test that must act
+// during it. What that test does ends the watch.
+func Watchful() { limits.watch = 10 * time.Second }
+
 // Impatient also gives up early on a server that never answers.
 func Impatient() { limits.answer, limits.hurry = 2*time.Second, 2500*time.Millisecond }

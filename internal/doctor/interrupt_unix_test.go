@@ -14,6 +14,7 @@ import (
 func TestInterruptStopsTheServerAndJudgesNothing(t *testing.T) {
 	t.Parallel()
 	box := testkit.New(t)
+	box.Env = append(box.Env, watchfulVariable+"=1")
 	server := box.Server("--cleanup", "200ms", "--child", "plain")
 	var stdout, stderr strings.Builder
 	cmd := box.Command(append([]string{"doctor", "--tool", "wait", "--"}, server.Argv...)...)
