@@ -57,8 +57,7 @@ func TestCrashesAndFailuresAreTold(t *testing.T) {
 }
 
 func TestShellEndsWhenNobodyReadsIt(t *testing.T) {
-	t.Parallel()
-	box := testkit.New(t)
+	box := testkit.New(t) // not parallel: a fork elsewhere would hold the pipe open for a moment
 	server := box.Server()
 	d := &driven{t: t, box: box, cmd: box.Command("shell", configure(t, box, "c.json", servers{"a": server.Argv}))}
 	d.keys, _ = d.cmd.StdinPipe()
