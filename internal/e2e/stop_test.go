@@ -115,10 +115,11 @@ func TestFrontKilledBeforeTheHandshake(t *testing.T) {
 
 func TestFrontKilledDuringItsOwnStart(t *testing.T) {
 	t.Parallel()
+	startFront := starterForEarlyKills(t)
 	box := testkit.New(t)
 	// The delays are not synchronisation: they spread the kills over the start-up.
 	for delay := time.Millisecond; delay < 200*time.Millisecond; delay *= 2 {
-		host := box.Keep(box.Server("--ignore-eof"), "--grace", "100ms")
+		host := startFront(box, box.Command(box.Server("--ignore-eof").RunArgs("--grace", "100ms")...))
 		time.Sleep(delay)
 		host.Kill()
 	}

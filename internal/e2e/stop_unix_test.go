@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"syscall"
 	"testing"
 	"time"
@@ -19,6 +20,11 @@ import (
 )
 
 func (r rig) signalFront(signal syscall.Signal) { r.Signal(r.host.Raw.Process().Pid, signal) }
+
+// starterForEarlyKills needs no care here, where a child runs from its birth.
+func starterForEarlyKills(*testing.T) func(*testkit.Sandbox, *exec.Cmd) *testkit.Host {
+	return func(box *testkit.Sandbox, cmd *exec.Cmd) *testkit.Host { return box.Start(cmd, rudehost.Options{}) }
+}
 
 // staysFor checks that the front outlasts a span; a slow machine can only help it pass.
 func (r rig) staysFor(t *testing.T, span time.Duration) {

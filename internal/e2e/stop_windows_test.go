@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
 	"syscall"
@@ -30,23 +31,44 @@ func connectInJob(t *testing.T, limits uint32, serverFlags string) (_ rig, close
 	t.Helper()
 	box := testkit.New(t)
 	server := box.Server(strings.Fields(serverFlags)...)
+	job, closeJob := newJob(t, limits)
+	host := startInJob(t, job, box, box.Command(server.RunArgs()...))
+	host.Open(rudehost.Handshake).ServerPID()
+	return rig{box, server, host}, closeJob
+}
+
+func newJob(t *testing.T, limits uint32) (_ windows.Handle, closeJob func()) {
+	t.Helper()
 	job, err := winsys.NewJob(limits)
 	if err != nil {
 		t.Fatal(err)
 	}
 	closeJob = sync.OnceFunc(func() { windows.Close(job) })
 	t.Cleanup(closeJob)
-	cmd := box.Command(server.RunArgs()...)
+	return job, closeJob
+}
+
+func startInJob(t *testing.T, job windows.Handle, box *testkit.Sandbox, cmd *exec.Cmd) *testkit.Host {
+	t.Helper()
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED}
 	host := box.Start(cmd, rudehost.Options{})
+	var err error
 	held := cmd.Process.WithHandle(func(front uintptr) {
 		err = errors.Join(windows.AssignProcessToJobObject(job, windows.Handle(front)), winsys.Resume(windows.Handle(front)))
 	})
 	if err := errors.Join(held, err); err != nil {
 		t.Fatal(err)
 	}
-	host.Open(rudehost.Handshake).ServerPID()
-	return rig{box, server, host}, closeJob
+	return host
+}
+
+// starterForEarlyKills uses a job. A process that is killed inside CreateProcess
+// leaves a child that is suspended for good, and under Wine that holds the output
+// of go test, which then fails. Call it before testkit.New, so that the job ends
+// only after the sandbox has seen every process that did run leave by itself.
+func starterForEarlyKills(t *testing.T) func(*testkit.Sandbox, *exec.Cmd) *testkit.Host {
+	job, _ := newJob(t, strictJob)
+	return func(box *testkit.Sandbox, cmd *exec.Cmd) *testkit.Host { return startInJob(t, job, box, cmd) }
 }
 
 // killTree stands in for "taskkill /T /F", which Wine 8 lacks: it follows parent
