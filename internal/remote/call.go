@@ -29,6 +29,7 @@ type call struct {
 	method string
 	result *capture.Slot
 	cancel context.CancelFunc
+	told   context.CancelFunc // its cancel has gone out
 
 	mu      sync.Mutex
 	id      wire.Key
@@ -140,7 +141,8 @@ func (c *Conn) call(ctx context.Context, next mcp.MethodHandler, method string, 
 	if c.Err() != nil {
 		return nil, false, &callError{c.reason()}
 	}
-	k := &call{method: method, result: capture.From(ctx)}
+	untold, told := context.WithCancel(context.Background())
+	k := &call{method: method, result: capture.From(ctx), told: told}
 	inner, cancel := either(context.WithValue(ctx, callKey{}, k), c.life)
 	if k.cancel = cancel; method == wire.Discover {
 		go c.limitProbe(inner, k)
@@ -157,6 +159,9 @@ func (c *Conn) call(ctx context.Context, next mcp.MethodHandler, method string, 
 	failure := k.failure
 	switch {
 	case ctx.Err() != nil:
+		if k.open {
+			c.oweCancel(untold)
+		}
 		return nil, true, ctx.Err()
 	case failure != nil:
 	case !k.open && inner.Err() == nil && !errors.Is(err, mcp.ErrConnectionClosed):

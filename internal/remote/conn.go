@@ -27,6 +27,8 @@ const (
 // Conn is one session with a server. Its three contexts end in order.
 type Conn struct {
 	*endpoint
+	web      *http.Client
+	closeWeb func()
 	legacy   bool          // HTTP+SSE
 	patience time.Duration // with the probe
 
@@ -42,6 +44,7 @@ type Conn struct {
 	authorizing atomic.Bool
 	post        atomic.Pointer[http.Request] // the pattern for a ping
 	pings       atomic.Int64
+	owedCancels atomic.Int64
 	waiting     sync.Map // from wire.Key to *call
 	hangUp      sync.WaitGroup
 }
@@ -50,10 +53,30 @@ type connKey struct{}
 
 func newConn(life context.Context, e *endpoint, legacy bool, patience time.Duration) *Conn {
 	c := &Conn{endpoint: e, legacy: legacy, patience: patience}
-	c.life, c.kill = context.WithCancel(context.WithValue(life, connKey{}, c))
+	c.web, c.closeWeb = e.newClient()
+	c.life, c.kill = context.WithCancel(context.WithValue(context.WithoutCancel(life), connKey{}, c))
 	c.usable, c.lose = context.WithCancelCause(c.life)
 	c.parting, c.part = context.WithCancel(context.Background())
+	stop := context.AfterFunc(life, func() {
+		for c.lose(context.Cause(life)); c.owedCancels.Load() > 0; {
+			time.Sleep(time.Millisecond)
+		}
+		c.kill()
+	})
+	context.AfterFunc(c.life, func() { stop() })
 	return c
+}
+
+// oweCancel keeps the connection until a call's cancel has gone out. The SDK
+// sends that in the background, so the caller's Close would overtake it.
+func (c *Conn) oweCancel(untold context.Context) {
+	c.owedCancels.Add(1)
+	go func() {
+		defer c.owedCancels.Add(-1)
+		untold, release := either(untold, c.life)
+		defer release()
+		sleep(untold, lossGrace)
+	}()
 }
 
 // Session returns the SDK's session.
@@ -121,9 +144,7 @@ func (c *Conn) Close() {
 		sleep(closed, partingLimit)
 	}
 	c.part()
-	if c.own != nil {
-		c.own.CloseIdleConnections()
-	}
+	c.closeWeb()
 }
 
 // sleep reports whether the time passed before the context ended.

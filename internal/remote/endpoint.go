@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
@@ -10,23 +11,29 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
+	"time"
 	"unicode"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"golang.org/x/oauth2"
 
 	"github.com/mcptend/mcptend/config"
+	"github.com/mcptend/mcptend/internal/redact"
 )
 
-const maxRedirects = 10
+const (
+	maxRedirects = 10
+	// silenceLimit is when a quiet HTTP/2 connection is pinged, and then when it is
+	// given up. All calls share it, so one that died unseen would swallow each.
+	silenceLimit = 15 * time.Second
+)
 
 // endpoint holds a server's credentials, and sends requests to its origin only.
 type endpoint struct {
 	url     *url.URL // with no user info
 	headers http.Header
 	oauth   auth.OAuthHandler
-	web     http.Client
-	own     *http.Transport // nil if the connections are the caller's
+	pattern http.Client // of each session's client
 }
 
 func newEndpoint(c config.Server, web *http.Client, oauth auth.OAuthHandler) (*endpoint, error) {
@@ -37,7 +44,7 @@ func newEndpoint(c config.Server, web *http.Client, oauth auth.OAuthHandler) (*e
 	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, errors.New("its URL is not valid; it needs the form https://HOST/PATH or http://HOST/PATH")
 	}
-	e := &endpoint{url: address, headers: http.Header{}, oauth: oauth, web: *cmp.Or(web, http.DefaultClient)}
+	e := &endpoint{url: address, headers: http.Header{}, oauth: oauth, pattern: *cmp.Or(web, http.DefaultClient)}
 	if user := address.User; user != nil {
 		password, _ := user.Password()
 		e.headers.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
@@ -49,13 +56,22 @@ func newEndpoint(c config.Server, web *http.Client, oauth auth.OAuthHandler) (*e
 		}
 		e.headers.Set(name, value)
 	}
-	if shared, ok := http.DefaultTransport.(*http.Transport); ok && e.web.Transport == nil {
-		e.own = shared.Clone()
-		e.web.Transport = e.own
-	}
-	e.web.Timeout = 0 // it would cut every stream
-	e.web.CheckRedirect = e.redirectPolicy(e.web.CheckRedirect)
+	e.pattern.Timeout = 0 // it would cut every stream
+	e.pattern.CheckRedirect = e.redirectPolicy(e.pattern.CheckRedirect)
 	return e, nil
+}
+
+// newClient returns a client that shares no connection with an earlier session's,
+// unless its transport is the caller's.
+func (e *endpoint) newClient() (web *http.Client, release func()) {
+	web, release = new(e.pattern), func() {}
+	if shared, ok := http.DefaultTransport.(*http.Transport); ok && web.Transport == nil {
+		own := shared.Clone()
+		own.HTTP2 = &http.HTTP2Config{SendPingTimeout: silenceLimit, PingTimeout: silenceLimit}
+		web.Transport, release = own, own.CloseIdleConnections
+	}
+	web.Transport = atMostOnce{cmp.Or(web.Transport, http.DefaultTransport)}
+	return web, release
 }
 
 func checkHeader(name, value string) error {
@@ -96,7 +112,11 @@ func checkOrigin(from, to *url.URL) error {
 	if strings.EqualFold(from.Hostname(), to.Hostname()) && (a == b || a == "http:80" && b == "https:443") {
 		return nil
 	}
-	return &redirectError{fmt.Sprintf("points to another origin, %q; if you trust that, put it in the config", to.Scheme+"://"+to.Host)}
+	advice := "if you trust that, put it in the config"
+	if from.Scheme == "https" && to.Scheme == "http" {
+		advice = "that would send the credentials unencrypted. Ask its operator for the https URL"
+	}
+	return &redirectError{fmt.Sprintf("points to another origin, %q; %s", to.Scheme+"://"+to.Host, advice)}
 }
 
 func schemeAndPort(u *url.URL) string {
@@ -135,6 +155,19 @@ func (e *endpoint) prepare(ctx context.Context, original *http.Request) (req *ht
 		req.Header.Set("Authorization", "Bearer "+token.AccessToken)
 	}
 	return req, nil
+}
+
+// maskEchoes hides a request's credentials in the server's answer to it.
+func (e *endpoint) maskEchoes(answer []byte, req *http.Request) []byte {
+	const shortestSecret = 8
+	for name := range req.Header {
+		if value := req.Header.Get(name); name == "Authorization" || e.headers.Get(name) == value {
+			if secret := value[strings.LastIndexByte(value, ' ')+1:]; len(secret) >= shortestSecret {
+				answer = bytes.ReplaceAll(answer, []byte(secret), []byte(redact.Mask))
+			}
+		}
+	}
+	return answer
 }
 
 // token returns nil if the user has yet to authorize, or must do so again.

@@ -58,17 +58,31 @@ func hide(err error) error {
 // networkError explains a request that got no response, and says whether it
 // is certain not to have arrived.
 func networkError(err error) (unsent bool, _ error) {
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok || errors.Is(err, http.ErrSchemeMismatch) {
-		return true, hide(err)
+	if advice := adviceOnTLS(err); advice != "" {
+		return true, fmt.Errorf("%w; %s", hide(err), advice)
 	}
 	if refusal, ok := errors.AsType[*redirectError](err); ok {
 		return false, refusal
 	}
 	op, ok := errors.AsType[*net.OpError](err)
-	if ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+	if errors.Is(err, errUnsent) || ok && (op.Op == "dial" || op.Op == "proxyconnect") {
 		return true, mark(fmt.Errorf("cannot reach the server: %w", hide(err)), ErrTransient)
 	}
 	return false, mark(fmt.Errorf("the connection broke: %w", hide(err)), ErrTransient)
+}
+
+// adviceOnTLS is empty unless a handshake failed, and would again.
+func adviceOnTLS(err error) string {
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "check the URL's host, and that this system trusts the certificate's issuer"
+	}
+	if header, ok := errors.AsType[tls.RecordHeaderError](err); ok && header.Conn != nil || errors.Is(err, http.ErrSchemeMismatch) {
+		return "check the URL's scheme and port"
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "remote error" && strings.Contains(op.Err.Error(), "certificate") {
+		return "the server wants a client certificate that it trusts"
+	}
+	return ""
 }
 
 // statusError explains a response that is no success. Of its body it shows
@@ -81,6 +95,8 @@ func statusError(status int, body []byte) error {
 	switch {
 	case isDenial(status):
 		return mark(fmt.Errorf("%w; check the credentials, and then reconnect", err), ErrUnauthorized)
+	case status/100 == 3: // to follow it would lose the message
+		return mark(fmt.Errorf("%w, so the config needs its new URL", err), errWrongKind)
 	case status >= 500 && status != http.StatusNotImplemented, status == http.StatusRequestTimeout, status == http.StatusTooManyRequests:
 		return mark(err, ErrTransient)
 	}

@@ -39,6 +39,9 @@ func (c *Conn) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Method == http.MethodDelete || x.message.Method == wire.Cancelled {
 		limit = c.parting
 	}
+	if k, ok := req.Context().Value(callKey{}).(*call); ok && x.message.Method == wire.Cancelled {
+		defer k.told()
+	}
 	x.ctx, x.release = either(req.Context(), limit)
 	if req.Method == http.MethodGet && !c.legacy {
 		return x.openStream(), nil
@@ -142,7 +145,7 @@ func (x *exchange) send() (*http.Response, error) {
 		if err != nil {
 			return nil, x.unanswered(err)
 		}
-		if !mayAuthorize || !isDenial(resp.StatusCode) {
+		if resp.Request = req; !mayAuthorize || !isDenial(resp.StatusCode) {
 			return resp, nil
 		}
 		if err := x.authorize(req, resp, &x.authorizing); err != nil {
@@ -171,7 +174,7 @@ func (x *exchange) refusal(resp *http.Response) error {
 	if status/100 == 4 {
 		x.notRun()
 	}
-	err := statusError(status, glance(resp.Body))
+	err := statusError(status, x.maskEchoes(glance(resp.Body), resp.Request))
 	switch {
 	case isDenial(status) && !x.isOptional():
 		return x.fatal(err)
@@ -237,7 +240,7 @@ func (x *exchange) accept(resp *http.Response) error {
 		resp.Body = io.NopCloser(bytes.NewReader(body))
 		return nil
 	}
-	if answer := errorIn(body); answer != nil {
+	if answer := errorIn(x.maskEchoes(body, resp.Request)); answer != nil {
 		return x.failed(mark(answer, errWrongKind))
 	}
 	return x.failed(mark(errors.New("the server's answer is not a JSON-RPC response to the request"), errWrongKind))

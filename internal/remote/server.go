@@ -72,7 +72,7 @@ func (s *Server) Connect(life, starting context.Context) (*Conn, error) {
 	}
 	c, second := s.open(starting, newConn(life, s.endpoint, true, patience))
 	if errors.Is(second, errWrongKind) {
-		second = fmt.Errorf("found no MCP server at this URL; check its path (as Streamable HTTP, %w; as SSE, %w)", err, second)
+		second = fmt.Errorf("found no MCP server at this URL; check its scheme, port and path (as Streamable HTTP, %w; as SSE, %w)", err, second)
 	}
 	return c, second
 }

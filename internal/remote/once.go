@@ -1,0 +1,65 @@
+package remote
+
+import (
+	"errors"
+	"net/http"
+	"net/http/httptrace"
+	"slices"
+	"strings"
+	"sync/atomic"
+)
+
+// maxOffers is how often a POST is offered to a server that turns it away unread.
+const maxOffers = 3
+
+// errUnsent marks the failure of a POST that the server cannot have acted on.
+var errUnsent = errors.New("the request was not sent")
+
+// atMostOnce keeps net/http from repeating a POST that may have run. Given a way
+// to rewind the body, that does so after an HTTP/2 PROTOCOL_ERROR, without
+// limit, and after any hang-up if there is an Idempotency-Key header.
+type atMostOnce struct{ next http.RoundTripper }
+
+func (t atMostOnce) RoundTrip(req *http.Request) (resp *http.Response, err error) {
+	if req.GetBody == nil {
+		return t.next.RoundTrip(req)
+	}
+	req.Body.Close()
+	for range maxOffers {
+		if resp, err = t.offer(req); err == nil || !wasTurnedAway(err) {
+			return resp, err
+		}
+	}
+	return nil, mark(err, errUnsent)
+}
+
+func (t atMostOnce) offer(original *http.Request) (_ *http.Response, err error) {
+	var connecting atomic.Bool
+	req := original.WithContext(httptrace.WithClientTrace(original.Context(), &httptrace.ClientTrace{
+		GetConn: func(string) { connecting.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { connecting.Store(false) },
+	}))
+	if req.Body, err = original.GetBody(); err != nil {
+		return nil, err
+	}
+	req.GetBody = nil
+	resp, err := t.next.RoundTrip(req)
+	if err == nil {
+		return resp, nil
+	} else if connecting.Load() {
+		return nil, mark(err, errUnsent)
+	}
+	// net/http wraps the cause in advice for programmers.
+	text, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "http2: Transport: cannot retry err ["), "] after Request.Body")
+	return nil, &marked{text, []error{err}}
+}
+
+// turnedAway is the words of net/http's errors for a connection that the server
+// was closing or found too busy. It exports none of them.
+var turnedAway = []string{
+	"REFUSED_STREAM; received from peer", "graceful shutdown GOAWAY", "server closed idle connection", "conn could not be established",
+}
+
+func wasTurnedAway(err error) bool {
+	return slices.ContainsFunc(turnedAway, func(words string) bool { return strings.Contains(err.Error(), words) })
+}

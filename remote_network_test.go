@@ -1,0 +1,124 @@
+package mcptend_test
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcptend/mcptend"
+	"github.com/mcptend/mcptend/config"
+)
+
+// startTLS is start for https. The client trusts the server.
+func (s *webServer) startTLS(options *tls.Config) (config.Server, *http.Client) {
+	s.forget()
+	s.web = httptest.NewUnstartedServer(s)
+	s.web.TLS, s.web.EnableHTTP2, s.web.Config.ErrorLog = options, true, log.New(io.Discard, "", 0)
+	s.web.StartTLS()
+	s.t.Cleanup(s.stop)
+	return config.Server{Name: "web", URL: s.web.URL}, s.web.Client()
+}
+
+func TestRemoteOverTLS(t *testing.T) {
+	eachWebKind(t, func(t *testing.T, s *webServer) {
+		entry, web := s.startTLS(nil)
+		mustCount(t, hostFor(t, &mcptend.Host{HTTPClient: web}, entry))
+	})
+}
+
+func TestRemoteHandshakeThatCannotWorkFailsAtOnce(t *testing.T) {
+	untrusted, _ := newWebServer(t, "stream").startTLS(nil)
+	_ = expectFailure(t, hostFor(t, &mcptend.Host{}, untrusted), "trusts the certificate's issuer")
+
+	plain := config.Server{Name: "web", URL: "https://" + newWebServer(t, "stream").start().address}
+	_ = expectFailure(t, hostFor(t, &mcptend.Host{}, plain), "scheme and port")
+
+	// Under TLS 1.3 the refusal would race the request.
+	s := newWebServer(t, "stream")
+	demanding, web := s.startTLS(&tls.Config{ClientAuth: tls.RequireAndVerifyClientCert, MinVersion: tls.VersionTLS12, MaxVersion: tls.VersionTLS12})
+	web.Transport.(*http.Transport).TLSClientConfig.Certificates = s.web.TLS.Certificates
+	_ = expectFailure(t, hostFor(t, &mcptend.Host{HTTPClient: web}, demanding), "wants a client certificate")
+}
+
+func TestRemoteCallOutlivesABrokenHandshake(t *testing.T) {
+	var broken atomic.Bool
+	s := newWebServer(t, "stateless-json")
+	entry, web := s.startTLS(&tls.Config{MinVersion: tls.VersionTLS13, GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+		if broken.Swap(false) {
+			return nil, errors.Join(hello.Conn.Close(), net.ErrClosed)
+		}
+		return nil, nil
+	}})
+	web.Transport.(*http.Transport).DisableKeepAlives = true
+	host := hostFor(t, &mcptend.Host{HTTPClient: web}, entry)
+	broken.Store(true)
+	mustCount(t, host)
+	expectRemote(t, host, mcptend.Connected, 1)
+	s.expectRuns(1)
+}
+
+func TestRemoteCallWithAnIdempotencyKeyIsNotRepeated(t *testing.T) {
+	s := newWebServer(t, "stateless-json")
+	s.before = func(_ http.ResponseWriter, _ *http.Request, method string) bool {
+		if method == "tools/call" {
+			s.runs.Add(1)
+			panic(http.ErrAbortHandler)
+		}
+		return false
+	}
+	entry := s.start().entry()
+	entry.Headers = map[string]string{"Idempotency-Key": "k"}
+	if err := callWeb(patient(t), hostFor(t, &mcptend.Host{}, entry), "count"); !errors.Is(err, mcptend.ErrOutcomeUnknown) {
+		t.Errorf("got %v", err)
+	}
+	s.expectRuns(1)
+}
+
+func TestRemoteCancelIsNotOvertakenByClose(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newWebServer(t, "json")
+		s.forget()
+		var told atomic.Bool
+		s.before = func(w http.ResponseWriter, r *http.Request, method string) bool {
+			switch {
+			case r.Method == http.MethodGet:
+				w.WriteHeader(http.StatusMethodNotAllowed)
+			case method == "tools/call":
+				<-r.Context().Done()
+			case method == "notifications/cancelled":
+				time.Sleep(100 * time.Millisecond)
+				told.Store(r.Context().Err() == nil)
+				return false
+			case r.Method == http.MethodDelete && !told.Load():
+				t.Error("the session ended before the cancel arrived")
+			default:
+				return false
+			}
+			return true
+		}
+		host := inMemory(func(r *http.Request) (*http.Response, error) {
+			w := httptest.NewRecorder()
+			if s.ServeHTTP(w, r); r.Context().Err() != nil {
+				return nil, r.Context().Err()
+			}
+			return w.Result(), nil
+		}).host(t)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		_, failure := host.CallTool(ctx, "web", &mcp.CallToolParams{Name: "hang"})
+		if _, err := host.Close(t.Context()); err != nil || !errors.Is(failure, context.DeadlineExceeded) || !told.Load() {
+			t.Errorf("the call got %v and Close %v; the server was told: %v", failure, err, told.Load())
+		}
+	})
+}
