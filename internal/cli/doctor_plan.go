@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -91,7 +92,12 @@ func (p *doctorPlan) admit(c catalog, entry *hosts.Entry, yes bool) []string {
 	}
 	servers, err := c.approve([]*hosts.Entry{entry}, true)
 	if err != nil {
-		p.note(entry, "config", doctor.Fail, err.Error())
+		if errors.Is(err, hosts.ErrAsks) {
+			p.note(entry, "start", doctor.Skip, "Not started: "+err.Error()+".")
+		} else {
+			p.note(entry, "config", doctor.Fail, err.Error())
+		}
+		p.addPartWrapping(c, entry)
 		return entry.Argv()
 	}
 	written := asWritten(servers[0])
@@ -110,10 +116,15 @@ func (p *doctorPlan) addTwins(c catalog, entry *hosts.Entry) {
 		case twin.NeedsApproval():
 			p.addWrapping(c, twin, proc.Command{Args: twin.Argv()}, false)
 		default:
-			server, _, err := c.Machine.Resolve(twin)
-			p.addWrapping(c, twin, asWritten(config.Server(server)), err == nil)
+			p.addPartWrapping(c, twin)
 		}
 	}
+}
+
+// addPartWrapping is for an entry that is not started, and may not expand whole.
+func (p *doctorPlan) addPartWrapping(c catalog, entry *hosts.Entry) {
+	server, _, err := c.Machine.Resolve(entry)
+	p.addWrapping(c, entry, asWritten(config.Server(server)), err == nil || server.Command == entry.Command)
 }
 
 func (p *doctorPlan) addWrapping(c catalog, entry *hosts.Entry, command proc.Command, trusted bool) {

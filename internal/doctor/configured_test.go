@@ -72,3 +72,23 @@ func TestCopiesOutsideMcptendAreCountedAndSpared(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEntryThatCannotBeExpandedStillHasItsWrappingChecked(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	path, asks := box.Path(".vscode/mcp.json"), map[string]string{"KEY": "${input:key}"}
+	check := func(servers map[string]any) report {
+		text, _ := json.Marshal(map[string]any{"servers": servers})
+		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		must(t, os.WriteFile(path, text, 0o600))
+		return examine(t, box, "--config", path)
+	}
+	sound := check(map[string]any{"asks": map[string]any{"command": "x", "env": asks}})
+	if sound.want("asks/start skip only VS Code can ask", "asks/wrapped warn not wrapped"); sound.Code != 0 {
+		t.Errorf("got %+v", sound.Result)
+	}
+	check(map[string]any{
+		"moved":  map[string]any{"command": box.Path("gone/mcptend"), "args": []string{"run", "--", "x"}, "env": asks},
+		"broken": map[string]any{"command": "x", "envFile": box.Path("absent")},
+	}).want("moved/wrapped fail not there", "broken/config fail no file", "broken/wrapped warn not wrapped")
+}

@@ -62,7 +62,7 @@ func TestHeaders(t *testing.T) {
 
 func TestWhatCannotBeResolved(t *testing.T) {
 	for entry, want := range map[string]string{
-		`{"command": "${input:key}"}`:          "only VS Code can ask for ${input:key}; use ${env:NAME} there, or give the input a default",
+		`{"command": "${input:key}"}`:          "only VS Code can ask for ${input:key}; to use the server here, write ${env:NAME} in its place",
 		`{"command": "${env:NO}"}`:             "its command, ${env:NO}, expands to nothing",
 		`{"command": "x", "envFile": "a.env"}`: "there is no file ROOT/p/a.env",
 	} {

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -47,6 +48,9 @@ type expander struct {
 	unset []string
 	err   error
 }
+
+// ErrAsks marks a sound entry that needs a value which its host asks the user for.
+var ErrAsks = errors.New("can ask for")
 
 func (x *expander) fail(format string, args ...any) {
 	if x.err == nil {
@@ -112,7 +116,7 @@ func (x *expander) bracedValue(body, whole string, forms syntax) (value string, 
 		return x.variable(argument, whole), true
 	case forms&inputs != 0 && kind == "input":
 		if value, ok = x.inputs[argument]; !ok {
-			x.fail("only %s can ask for %.80s; use ${env:NAME} there, or give the input a default", x.entry.Document.Host.Title, whole)
+			x.fail("only %s %w %.80s; to use the server here, write ${env:NAME} in its place", x.entry.Document.Host.Title, ErrAsks, whole)
 		}
 		return value, true
 	case forms&editor != 0:
