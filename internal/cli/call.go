@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -24,12 +25,7 @@ The exit status is 1 if the tool or the server fails, and 2 for an unknown tool
 or arguments that do not fit.`,
 		Example: `  mcptend call everything get-sum a=2 b=3
   mcptend call --json files read_text_file '{"path": "notes.txt"}'`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) < 2 { // the usage line will not do: its KEY=VALUE would be masked as a secret
-				return misusef("missing argument; write: mcptend call SERVER TOOL [ARGUMENTS]")
-			}
-			return nil
-		},
+		Args: takes(2, math.MaxInt),
 	}
 	flags := bindServerFlags(cmd)
 	asJSON := cmd.Flags().Bool("json", false, "print the whole result as the server sent it")

@@ -32,6 +32,8 @@ func (p *configPath) String() string { return string(*p) }
 func (p *configPath) Set(path string) error {
 	if path == "" {
 		return errors.New("want a file's path")
+	} else if *p != "" {
+		return errors.New("only one file can be named; leave the flag out to read every host's")
 	}
 	*p = configPath(path)
 	return nil
@@ -127,12 +129,16 @@ func (c catalog) find(name string) (*hosts.Entry, error) {
 	for _, entry := range slices.SortedFunc(slices.Values(c.Unique()), func(a, b *hosts.Entry) int { return strings.Compare(a.Name, b.Name) }) {
 		names = append(names, shellWords([]string{entry.Name}))
 	}
+	missing := "no server"
+	if len(c.Problems)+len(c.Notes) > 0 { // it may be one of those
+		missing = "no usable server"
+	}
 	if len(names) == 0 {
-		return nil, fmt.Errorf("no server named %q: %s", name, c.none())
+		return nil, fmt.Errorf("%s named %q: %s", missing, name, c.none())
 	} else if len(names) > maxListed {
 		names = append(names[:maxListed], `and more in "mcptend list"`)
 	}
-	return nil, fmt.Errorf("no server named %q; choose from: %s", name, strings.Join(names, ", "))
+	return nil, fmt.Errorf("%s named %q; choose from: %s", missing, name, strings.Join(names, ", "))
 }
 
 // short writes a path from the current folder or from ~, if it is inside one.

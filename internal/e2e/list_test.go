@@ -45,6 +45,7 @@ func TestListWithNothingToShow(t *testing.T) {
 		"list":                        {Stderr: "--config"},
 		"list --json":                 {Stdout: "[]\n"},
 		"list --json --config absent": {Stdout: "[]\n", Stderr: "absent: ", Code: 1},
+		"list --config=a --config=b":  {Stderr: "only one file", Code: 2},
 		"list --config=":              {Stderr: "path", Code: 2},
 	} {
 		if got := s.Run(strings.Fields(args)...); got.Code != want.Code || got.Stdout != want.Stdout || !strings.Contains(got.Stderr, want.Stderr) {

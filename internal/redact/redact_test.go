@@ -92,6 +92,7 @@ func TestText(t *testing.T) {
 		`the token has expired; get a new key`,
 		`rejected («ghp_0123456789abcdefghij»), try again`,
 		`{"secret": "«cut off»`,
+		`write KEY=VALUE... as in KEY=«VALUE2» or API_KEY=«VALUE»`,
 	} {
 		text, want := unmark(marked)
 		if got := redact.Text(text); got != want {

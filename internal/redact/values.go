@@ -88,7 +88,7 @@ func findValue(s string, start, end int, isVariable bool) (from, to int) {
 	afterQuote := end + len(quoteAt(s, end))
 	next := skip(s, afterQuote, isBlank)
 	switch {
-	case next == len(s):
+	case next == len(s), name == "KEY" && s[end:skip(s, end+1, isAlnum)] == "=VALUE": // a usage line's placeholder
 	case s[next] == '=' && (isVariable || isSecretName(name)):
 		if next > afterQuote {
 			return valueAt(s, skip(s, next+1, isBlank), spaces+quotes+";")

@@ -30,7 +30,7 @@ func TestCall(t *testing.T) {
 		"missing":       {[]string{"mirror"}, 2, "", "required text; write:\n  mirror text=string [colour=red|deep blue] [count=integer]"},
 		"unknown tool":  {[]string{"nope"}, 2, "", "mirror, reply, form"},
 		"broken JSON":   {[]string{"mirror", "{"}, 2, "", "not one JSON object"},
-		"no tool":       {nil, 2, "", "missing argument; write: mcptend call SERVER TOOL [ARGUMENTS] "},
+		"no tool":       {nil, 2, "", "missing argument; write: mcptend call [flags] SERVER TOOL [JSON | KEY=VALUE...] "},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
