@@ -63,10 +63,11 @@ type front struct {
 	hangingUp      sync.Once
 	done           chan struct{}
 
-	record  store.Record
-	goodbye link.Kind // once it has been said
-	stay    bool
-	leaveAt <-chan time.Time // set once the host wants us gone
+	record   store.Record
+	goodbye  link.Kind // once it has been said
+	stay     bool
+	orphaned bool
+	leaveAt  <-chan time.Time // set once the host wants us gone
 }
 
 // Run relays until the server has gone or the host has. It returns the status
@@ -119,13 +120,20 @@ func (f *front) attend() (int, error) {
 		case <-f.HostGone:
 			f.hostDied()
 		case <-f.leaveAt:
+			if f.orphaned && f.goodbye == "" { // we were stalled, and must not pass for killed
+				f.sayGoodbye(link.HostDied)
+			}
 			return 0, nil
 		}
 	}
 }
 
 func (f *front) note(message link.Message) {
-	f.stay = f.stay || message.Kind == link.Stay
+	if message.Kind == link.Stay {
+		if f.stay = true; f.leaveAt != nil && !f.orphaned { // the signal overtook it
+			f.leaveAt = time.After(stayPatience)
+		}
+	}
 	if message.Kind == link.Matched {
 		f.input.taping.Store(false)
 	}
@@ -149,7 +157,7 @@ func (f *front) signalled(name string) {
 }
 
 func (f *front) hostDied() {
-	f.HostGone = nil
+	f.HostGone, f.orphaned = nil, true
 	time.AfterFunc(eofPatience, f.hostHungUp)
 	f.leaveAfter(signalPatience)
 }

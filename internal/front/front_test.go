@@ -55,3 +55,19 @@ func TestKeeperInProcessKeepsItsPromisesAndLeaksNoGoroutine(t *testing.T) {
 	}
 	box.AwaitEmpty()
 }
+
+func TestStalledFrontStillSaysThatItsHostDied(t *testing.T) {
+	box := testkit.New(t)
+	stdin, sibling := io.Pipe()
+	defer sibling.Close()
+	gone, stall := make(chan struct{}), make(chan struct{})
+	close(gone)
+	defer close(stall)
+	code, err := front.Run(front.Options{
+		Spec:  keeper.NewSpec(keeper.Defaults(), proc.Command{Args: box.Server().Argv, Env: box.Env, Dir: box.Dir}, store.Store(box.State)),
+		Stdin: stdin, Stdout: io.Discard, Stderr: io.Discard, HostGone: gone, HostDying: func() bool { <-stall; return true },
+	})
+	if ending := box.AwaitEnding(1); code != 0 || err != nil || ending.Trigger != lifecycle.HostDied {
+		t.Errorf("Run returned %d, %v, after %+v", code, err, ending)
+	}
+}
