@@ -10,11 +10,7 @@ import (
 	"github.com/mcptend/mcptend/internal/wire"
 )
 
-const (
-	// headStart lets the tool begin its work before it is cancelled.
-	headStart    = 500 * time.Millisecond
-	pingInterval = 250 * time.Millisecond
-)
+const pingInterval = 250 * time.Millisecond
 
 // trial is a call that was cancelled, and what followed.
 type trial struct {
@@ -28,7 +24,7 @@ type trial struct {
 // checkCancel uses a second process, since a cancelled tool that runs on, or
 // kills the server, would spoil the other checks.
 func (e *exam) checkCancel(ctx context.Context, first visit) (verdict, facts) {
-	lastStart := e.began.Add(limits.hurry - headStart - limits.watch - settle)
+	lastStart := e.began.Add(limits.hurry - limits.headStart - limits.watch - settle)
 	switch {
 	case e.Tool == "":
 		return judged(Skip, "Add --tool NAME to call a slow tool and cancel it."), facts{}
@@ -61,7 +57,7 @@ func (v *visit) graceNeeded() time.Duration {
 
 func (s *session) callAndCancel(ctx context.Context, o opening, tool string, arguments wire.Value) trial {
 	call := s.request(wire.CallTool, o.paramsWithToken(wire.String("doctor"), member("name", wire.String(tool)), member("arguments", arguments)))
-	if s.await(ctx, time.Now().Add(headStart), s.answered(call)); s.answer(call) != nil {
+	if s.await(ctx, time.Now().Add(limits.headStart), s.answered(call)); s.answer(call) != nil {
 		return trial{early: s.answer(call)}
 	}
 	s.send(wire.NewCancel(call, "a test by mcptend doctor"))

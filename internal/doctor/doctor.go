@@ -24,8 +24,9 @@ var limits = struct {
 	hurry     time.Duration // from the beginning to SIGTERM at the latest
 	termGrace time.Duration
 	probe     time.Duration // before initialize follows an unanswered probe, as in Claude Code
+	headStart time.Duration // of a tool, before it is cancelled
 	watch     time.Duration // after a cancel
-}{30 * time.Second, 35 * time.Second, 2 * time.Second, 3 * time.Second, 5 * time.Second}
+}{30 * time.Second, 35 * time.Second, 2 * time.Second, 3 * time.Second, 500 * time.Millisecond, 5 * time.Second}
 
 // Patient is a stdio server to examine.
 type Patient struct {

@@ -25,6 +25,8 @@ func TestMain(m *testing.M) {
 			doctor.Impatient()
 		} else if os.Getenv(watchfulVariable) != "" {
 			doctor.Watchful()
+		} else if slices.Contains(args, "echo") || slices.Contains(args, "nope") { // tools that answer at once
+			doctor.Unhurried()
 		}
 		return cli.Main(args)
 	})

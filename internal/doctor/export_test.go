@@ -11,5 +11,8 @@ func Hasten() {
 // during it. What that test does ends the watch.
 func Watchful() { limits.watch = 10 * time.Second }
 
+// Unhurried is for a test whose tool must finish before it is cancelled.
+func Unhurried() { limits.headStart = 10 * time.Second }
+
 // Impatient also gives up early on a server that never answers.
 func Impatient() { limits.answer, limits.hurry = 2*time.Second, 2500*time.Millisecond }

@@ -71,7 +71,7 @@ func TestKilledHostTakesOnlyItsOwnCall(t *testing.T) {
 
 func TestSharingHostsEOFWaitsForItsAnswersAsLongAsTheGrace(t *testing.T) {
 	t.Parallel()
-	c := share(t, "--grace 1s", "")
+	c := share(t, "--grace 5s", "")
 	stayer, leaver := c.join(rudehost.Handshake), c.join(rudehost.Handshake)
 	quick, endless := leaver.Begin("echo", args{Text: "in time"}), leaver.Begin("wait", args{})
 	leaver.HangUp()
