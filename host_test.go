@@ -250,3 +250,16 @@ func TestErrorsSayWhatIsTrueOnce(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAServerIsConnectedOnceWaitReturns(t *testing.T) {
+	box, host := sandbox(t), new(mcptend.Host)
+	startLocal(t, host, entry(box, "a", box.Server()))
+	for range 10 {
+		if err := host.Wait(patient(t)); err != nil || host.Status()[0].State != mcptend.Connected {
+			t.Fatalf("got %v and %+v", err, host.Status())
+		}
+		if err := host.Reconnect(patient(t), "a"); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

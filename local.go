@@ -21,8 +21,11 @@ func (r *run) liveLocal(ctx context.Context) {
 	}
 	command.Dir = directory(command.Dir)
 	var stderr stderrTail
-	reported := Pending // by the keeper
+	reported, first := Pending, true // by the keeper; of its first process's start
 	mirror := func(status *Status) {
+		if first && r.session != nil { // the server's first answer overtook the keeper's word of it
+			reported = Connected
+		}
 		// Having spoken is not yet having a session, and the end is told below.
 		if status.State != Failed && reported != Failed && reported != Stopped && (r.session != nil || reported == Stopping) {
 			status.State = reported
@@ -31,7 +34,7 @@ func (r *run) liveLocal(ctx context.Context) {
 	k := keep(settings, command, r.host.Binary, &stderr, func(record store.Record) {
 		r.update(func(status *Status) {
 			reported, status.PID, status.Restarts = record.State, record.PID, r.restarts+record.Restarts
-			if record.Ending != nil {
+			if first = first && reported == Pending && record.Ending == nil; record.Ending != nil {
 				status.Ending = endingOf(record.Ending)
 			}
 			mirror(status)
