@@ -53,7 +53,7 @@ func run(options runflags.Options, args []string) error {
 	if err != nil {
 		return err
 	}
-	spec := keeper.NewSpec(options.Settings, proc.Command{Args: args, Env: os.Environ()}, store.Default())
+	spec := keeper.NewSpec(options.Settings, proc.Command{Args: args, Env: os.Environ(), Spelling: proc.Spelling(args)}, store.Default())
 	if os.Getpid() == 1 && spec.Share {
 		spec = spec.Alone("its front is pid 1, whose exit ends every other process")
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/gob"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -19,9 +20,14 @@ import (
 )
 
 // report runs a command that ends in the reporter, and returns what that saw.
-func report(t *testing.T, box *testkit.Sandbox, args ...string) (seen surroundings) {
+func report(t *testing.T, box *testkit.Sandbox, args ...string) surroundings {
 	t.Helper()
-	box.Start(box.Command(args...), rudehost.Options{}).Wait()
+	return reportOf(t, box, box.Command(args...))
+}
+
+func reportOf(t *testing.T, box *testkit.Sandbox, cmd *exec.Cmd) (seen surroundings) {
+	t.Helper()
+	box.Start(cmd, rudehost.Options{}).Wait()
 	file, err := os.Open(box.Path("report"))
 	if err != nil {
 		t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
@@ -55,6 +56,18 @@ func TestBatchArgumentsArriveAsText(t *testing.T) {
 	awkward := []string{"", "a b", "a&echo.X>ran", "^", "!X!", `{"a":"b & c"}`, `C:\a b\`, "héllo 世界"}
 	seen := report(t, withNpx(t), append([]string{"run", "--", "npx", reporter}, awkward...)...)
 	equal(t, "arguments", fmt.Sprintf("%q", seen.Args), fmt.Sprintf("%q", awkward))
+}
+
+func TestCmdGetsItsArgumentsAsTheHostQuotedThem(t *testing.T) {
+	t.Parallel()
+	// Node puts quotes round an argument that holds one, and Rust and Python do not.
+	for spelled, want := range map[string]string{`"\"{\\\"a&b\\\"}\""`: `"{\"a&b\"}"`, `{\"a&b\"}`: `{"a&b"}`} {
+		box := withNpx(t)
+		box.Env = append(box.Env, "PATH="+box.Path("Program Files (x86)")+";"+filepath.Dir(os.Getenv("COMSPEC")))
+		cmd := box.Command()
+		cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: "mcptend run --name cmd -- cmd /c npx " + reporter + " " + spelled}
+		equal(t, "arguments", fmt.Sprint(reportOf(t, box, cmd).Args), "["+want+"]")
+	}
 }
 
 func TestBatchArgumentThatCannotArriveIsRefused(t *testing.T) {

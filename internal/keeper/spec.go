@@ -42,10 +42,11 @@ func Defaults() Settings {
 // since a command line would show its secrets to everyone.
 type Spec struct {
 	Settings
-	Args  []Raw `json:"args"`
-	Env   []Raw `json:"env"`
-	Dir   Raw   `json:"dir"`
-	Store Raw   `json:"store"`
+	Args     []Raw `json:"args"`
+	Env      []Raw `json:"env"`
+	Dir      Raw   `json:"dir"`
+	Store    Raw   `json:"store"`
+	Spelling Raw   `json:"spelling,omitempty"`
 	// Inherit means that Dir only names the keeper's own directory. The server
 	// inherits that, which still works once it is renamed or out of reach.
 	Inherit bool `json:"inherit"`
@@ -61,12 +62,12 @@ func NewSpec(settings Settings, command proc.Command, state store.Store) Spec {
 	dir, _ := filepath.Abs(command.Dir) // one that has been deleted has no name
 	return Spec{
 		Settings: settings, Args: convert[Raw](command.Args), Env: convert[Raw](command.Env),
-		Dir: Raw(dir), Inherit: command.Dir == "", Store: Raw(state),
+		Dir: Raw(dir), Inherit: command.Dir == "", Store: Raw(state), Spelling: Raw(command.Spelling),
 	}
 }
 
 func (s *Spec) command() proc.Command {
-	command := proc.Command{Args: convert[string](s.Args), Env: convert[string](s.Env)}
+	command := proc.Command{Args: convert[string](s.Args), Env: convert[string](s.Env), Spelling: string(s.Spelling)}
 	if s.Share {
 		command.Env = slices.DeleteFunc(command.Env, isConversation)
 	}

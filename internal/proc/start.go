@@ -13,6 +13,8 @@ type Command struct {
 	Args []string
 	Env  []string
 	Dir  string // empty for this process's own
+	// Spelling is Args[1:] as a Windows host quoted them, if that matters and is known.
+	Spelling string
 }
 
 // StartError says why no process could be started.

@@ -18,6 +18,9 @@ func sameVariable(a, b string) bool { return a == b }
 // spellings returns the file names that a command's name can stand for.
 func spellings(name string, _ []string) []string { return []string{name} }
 
+// Spelling is empty, since arguments are not quoted here.
+func Spelling([]string) string { return "" }
+
 // lastResort is searched after PATH.
 var lastResort []string
 

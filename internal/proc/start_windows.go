@@ -70,6 +70,8 @@ func spawn(path string, command Command, stdio []*os.File, ref Ref, _ *Reaper) (
 	path, err := filepath.Abs(path)
 	if ext := extension(path); err == nil && (ext == ".bat" || ext == ".cmd") {
 		path, sys.CmdLine, err = viaShell(path, command.Args[1:])
+	} else if command.Spelling != "" {
+		sys.CmdLine = windows.EscapeArg(command.Args[0]) + command.Spelling
 	}
 	if err != nil {
 		return nil, nil, err
@@ -100,6 +102,24 @@ func (t *Tree) enrol(process windows.Handle, pid int) (err error) {
 		}
 	}
 	return winsys.Resume(process)
+}
+
+// Spelling returns a Command's Spelling from our own command line, which ends with
+// that command. cmd.exe reads quotes by rules of its own, and hosts differ in where
+// they put them, so to quote afresh could turn an argument's text into a command.
+func Spelling(command []string) string {
+	if name := strings.ToLower(filepath.Base(command[0])); name != "cmd" && name != "cmd.exe" {
+		return ""
+	}
+	line := windows.UTF16PtrToString(windows.GetCommandLine())
+	for i := range line {
+		if line[i] == ' ' {
+			if words, err := windows.DecomposeCommandLine("cmd" + line[i:]); err == nil && slices.Equal(words[1:], command[1:]) {
+				return line[i:]
+			}
+		}
+	}
+	return ""
 }
 
 // viaShell returns the program and the command line that run a batch file.
