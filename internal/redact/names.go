@@ -13,7 +13,7 @@ var (
 		"authorization", "cookie", "apikey", "accesskey", "secretkey", "privatekey",
 	}
 	// secretWords mark one only as whole words: "monkey" and "bypass" do not.
-	secretWords = []string{"key", "keys", "pass", "pwd", "pw", "pat", "auth", "bearer", "jwt", "creds", "sig", "signature"}
+	secretWords = []string{"key", "keys", "pass", "pwd", "pw", "pat", "auth", "bearer", "jwt", "creds", "dsn", "sig", "signature"}
 	// aboutWords end a name that describes a secret without holding it, as in --token-file.
 	aboutWords = []string{
 		"file", "path", "dir", "url", "uri", "endpoint", "host", "port", "name", "type", "mode", "method",

@@ -44,7 +44,7 @@ func maskArg(previous, arg string) string {
 	switch {
 	case !assigns || !isName(name):
 		return Text(arg)
-	case isEnvFlag(previous) || isSecretName(name):
+	case isEnvFlag(previous) || isSecretName(name), len(name) > 2 && isEnvFlag(name[:2]) && isUpper(name[2]):
 		return name + "=" + maskValue(value)
 	case isFlag(name):
 		return name + "=" + maskArg(name, value)

@@ -45,6 +45,8 @@ var commandLines = []string{
 	// URLs and connection strings.
 	`srv|postgres://me:«p@ss»@db:5432/app|https://«tok»@example.com/x|redis://:«pw»@cache`,
 	`srv|postgres://me:«a/b»@db/app|--db=me:«pw»@tcp(db:3306)/app`,
+	`srv|postgresql://u:«12#x»@db/app|postgresql://u:«1a/x»@db/app|postgresql://u:«p@ss/x»@db/app|postgres://db:5432/app?user=a@b`,
+	`srv|scott/«x»@//db:1521/XE|--dsn|«me:x@db/app»|/password:«x»|-eREGION=«eu»|-encoding=utf8`,
 	`srv|amqp://a:«b»@one,amqp://c:«d»@two`,
 	`srv|https://example.com/mcp?user=me&api_key=«x»&page=2|https://example.com/?sig=«y»#top`,
 	`srv|https://example.com/s/«Zk3Qp8Lm2Xv7Rt1Bn6Yc4Hd9»/mcp`,

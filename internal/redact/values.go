@@ -29,9 +29,10 @@ func findUserInfo(word string) (from, to int) {
 		if n < 0 {
 			break
 		}
+		isWeb := strings.Contains(word[max(offset, offset+n-len("https")):offset+n], "http")
 		offset += n + len("://")
 		rest, _, _ := strings.Cut(word[offset:], "://")
-		if from, to := findURLSecret(rest); from < to {
+		if from, to := findURLSecret(rest, isWeb); from < to {
 			return offset + from, offset + to
 		}
 	}
@@ -39,11 +40,15 @@ func findUserInfo(word string) (from, to int) {
 	if at := strings.Index(word, "@tcp("); at >= 0 {
 		return strings.IndexByte(word[:at], ':') + 1, at
 	}
+	// Nor has Oracle's user/password@//host.
+	if at := strings.Index(word, "@//"); at >= 0 {
+		return strings.IndexByte(word[:at], '/') + 1, at
+	}
 	return 0, 0
 }
 
 // findURLSecret takes a URL without its scheme.
-func findURLSecret(url string) (from, to int) {
+func findURLSecret(url string, isWeb bool) (from, to int) {
 	authority := url[:skipUntil(url, 0, "/?#")]
 	user, port, hasColon := strings.Cut(authority, ":")
 	at := strings.LastIndexByte(authority, '@')
@@ -52,6 +57,9 @@ func findURLSecret(url string) (from, to int) {
 		if len(user) > 1 {
 			at = strings.IndexByte(url, '@')
 		}
+	}
+	if hasColon && !isWeb && !strings.HasPrefix(user, "[") { // a database's path holds no @, and its password anything
+		at = max(at, strings.LastIndexByte(url[:skipUntil(url, 0, "?")], '@'))
 	}
 	switch {
 	case at < 0 || url[:at] == "git":
@@ -128,7 +136,8 @@ func fieldValue(s string, nameStart, i int, quotedName bool) (from, to int) {
 		return valueAt(s, i, spaces+",}]")
 	}
 	// The colon in registry/auth:1.2, or in https://auth:8080, is not a header's.
-	if nameStart > 0 && strings.IndexByte(`/\@:`, s[nameStart-1]) >= 0 {
+	isSwitch := nameStart > 0 && s[nameStart-1] == '/' && (nameStart == 1 || isBlank(s[nameStart-2])) // as on Windows
+	if nameStart > 0 && !isSwitch && strings.IndexByte(`/\@:`, s[nameStart-1]) >= 0 {
 		return 0, 0
 	}
 	if isImageTag(s[i:skip(s, i, isNameByte)]) {
