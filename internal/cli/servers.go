@@ -105,7 +105,9 @@ func (c catalog) status() error { return exitWith(min(len(c.Problems), exitFailu
 
 // none says that there are no servers, and what to do about it.
 func (c catalog) none() string {
-	if c.named != "" {
+	if len(c.Unique()) > 0 {
+		return `every server is disabled; see "mcptend list"`
+	} else if c.named != "" {
 		return "no servers in " + c.named
 	}
 	return "no servers in any host's config; name a file with --config"

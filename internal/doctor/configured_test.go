@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/mcptend/mcptend/internal/rudehost"
@@ -90,5 +91,15 @@ func TestAnEntryThatCannotBeExpandedStillHasItsWrappingChecked(t *testing.T) {
 	check(map[string]any{
 		"moved":  map[string]any{"command": box.Path("gone/mcptend"), "args": []string{"run", "--", "x"}, "env": asks},
 		"broken": map[string]any{"command": "x", "envFile": box.Path("absent")},
-	}).want("moved/wrapped fail not there", "broken/config fail no file", "broken/wrapped warn not wrapped")
+		"env":    map[string]any{"command": "env", "args": []string{"A=1", "mcptend", "run", "--", "x"}, "env": asks},
+	}).want("env/wrapped ok through env", "moved/wrapped fail not there", "broken/config fail no file", "broken/wrapped warn not wrapped")
+}
+
+func TestDisabledServersAreNotSaidToBeMissing(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	must(t, os.WriteFile(box.Path("off.json"), []byte(`{"a":{"command":"x","disabled":true}}`), 0o600))
+	if r := examine(t, box, "--config", "off.json"); r.Code != 0 || !strings.Contains(r.Stderr, "every server is disabled") {
+		t.Errorf("got %+v", r.Result)
+	}
 }

@@ -18,6 +18,8 @@ func wrapping(file, wrap string, command proc.Command, trusted bool) verdict {
 	switch _, _, wrapped, err := runflags.Unwrap(command.Args); {
 	case err != nil:
 		return judged(Fail, "Its entry in %s is wrong: %s.", file, redact.Text(err.Error())).fix(`correct it; see "mcptend run --help".`)
+	case runflags.IsIndirect(command.Args):
+		return judged(OK, "It is wrapped in %s, through %s.", file, runflags.ProgramName(command.Args[0]))
 	case !wrapped:
 		return judged(Warn, "It is not wrapped in %s, so mcptend does not look after it.", file).fix(`run "` + wrap + `".`)
 	case !trusted:

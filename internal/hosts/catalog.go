@@ -103,7 +103,7 @@ func (c *Catalog) addHost(host *Host) {
 	var winners []*Entry
 	byName := map[string]*Entry{}
 	for _, entry := range c.candidates(host) {
-		if winner := byName[entry.Name]; winner != nil && !entry.Elsewhere {
+		if winner := byName[entry.Name]; winner != nil && !entry.Elsewhere && !host.areAlternatives(winner, entry) {
 			winner.Shadows = append(winner.Shadows, entry)
 			if host.merges {
 				winner.inherit(entry.Spec)
@@ -112,11 +112,9 @@ func (c *Catalog) addHost(host *Host) {
 		}
 		byName[entry.Name], winners = entry, append(winners, entry)
 	}
-	isOff := func(*Entry) bool { return false }
-	if host.offLists != nil {
-		isOff = host.offLists(c)
-	}
+	isOff, isOffAway := c.offLists(host), c.withoutProject().offLists(host)
 	for _, entry := range winners {
+		entry.OffOnlyHere = entry.Scope == User && !entry.Disabled && isOff(entry) && !isOffAway(entry)
 		entry.Disabled = entry.Disabled || isOff(entry)
 		if !entry.partial() || entry.Disabled {
 			c.Entries = append(c.Entries, entry)

@@ -169,3 +169,11 @@ func TestDigestCoversWhatIsRunOrSentButNotLayout(t *testing.T) {
 	}
 	w.expect(seen[digest("a.json", `"note": 1, /**/ "command":"\u0078",`, "")], x)
 }
+
+func TestOneProfileDoesNotOverrideAnother(t *testing.T) {
+	w := newWorld(t, "linux")
+	w.write("home/.config/Code/User/mcp.json", `{"servers": {"a": {"command": "default"}}}`)
+	w.write("home/.config/Code/User/profiles/1f/mcp.json", `{"servers": {"a": {"command": "other"}}}`)
+	w.expect(summary(w.Discover().Entries), "a stdio default; a stdio other")
+	w.expect(summary(w.Discover().Unique()), "a stdio default")
+}

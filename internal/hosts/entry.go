@@ -38,6 +38,16 @@ type Entry struct {
 	// it, and Elsewhere, which marks a local entry of another project.
 	Shadows   []*Entry
 	Elsewhere bool
+	// OffOnlyHere marks the user's entry that only the present project switches off.
+	OffOnlyHere bool
+}
+
+// Parts returns the Shadows that have been merged into the entry.
+func (e *Entry) Parts() []*Entry {
+	if !e.Document.Host.merges {
+		return nil
+	}
+	return e.Shadows
 }
 
 // Spec is what an entry says. Where a host merges its files, it may be only a part.

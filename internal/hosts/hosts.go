@@ -35,6 +35,7 @@ type Host struct {
 	policies []string
 
 	merges          bool // entries of one name merge key by key, instead of the strongest winning
+	profiles        bool // only one of the user's files is in use at a time
 	exclusive       bool // a managed file replaces all others
 	localScope      bool // the user's file has servers for each project too
 	bare            bool // a file may be just the servers, with no key above them
@@ -98,7 +99,7 @@ func All() []*Host {
 		ID: "vscode", Title: "VS Code", key: "servers",
 		user: []string{"APP/Code/User/mcp.json", "APP/Code/User/profiles/*/mcp.json"}, project: []string{".vscode/mcp.json"},
 		ownNames:  []string{"Code/User/mcp.json", "Code - Insiders/User/mcp.json"},
-		variables: envColon | editor | inputs | tilde, appendsPath: true,
+		variables: envColon | editor | inputs | tilde, appendsPath: true, profiles: true,
 	}, {
 		ID: "codex", Title: "Codex", key: "mcp_servers",
 		user: []string{"$CODEX_HOME/config.toml|~/.codex/config.toml"}, project: []string{".codex/config.toml"},
@@ -142,6 +143,10 @@ func All() []*Host {
 // anyHost reads a file whose path says nothing.
 func anyHost() *Host {
 	return &Host{variables: braced | envColon, off: enabledFalse | disabledTrue, localScope: true, bare: true}
+}
+
+func (h *Host) areAlternatives(a, b *Entry) bool {
+	return h.profiles && a.Scope == User && b.Scope == User && a.Document != b.Document
 }
 
 // Scope is whose a file or an entry is. A lower one wins a name.

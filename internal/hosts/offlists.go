@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mcptend/mcptend/internal/hostfile"
@@ -38,6 +39,18 @@ func (c *Catalog) roots(id string) (roots []*hostfile.Node) {
 		}
 	}
 	return roots
+}
+
+func (c *Catalog) offLists(host *Host) func(*Entry) bool {
+	if host.offLists == nil || len(c.Documents) == 0 {
+		return func(*Entry) bool { return false }
+	}
+	return host.offLists(c)
+}
+
+// withoutProject is the catalog's files as a project with none of its own sees them.
+func (c *Catalog) withoutProject() *Catalog {
+	return &Catalog{Machine: c.Machine, Documents: slices.DeleteFunc(slices.Clone(c.Documents), func(d *Document) bool { return d.Scope == Project })}
 }
 
 func claudeOffLists(c *Catalog) func(*Entry) bool {

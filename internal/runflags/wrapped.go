@@ -127,3 +127,11 @@ func isRunning(path string) bool {
 	theirs, theirErr := os.Stat(path)
 	return err == nil && theirErr == nil && os.SameFile(mine, theirs)
 }
+
+// IsIndirect reports whether env or cmd starts "mcptend run". It leaves out docker,
+// ssh and wsl, whose mcptend is another machine's.
+func IsIndirect(argv []string) bool {
+	at := slices.IndexFunc(argv, func(word string) bool { return ProgramName(word) == "mcptend" })
+	return at > 0 && slices.Contains([]string{"cmd", "env"}, ProgramName(argv[0])) && at+1 < len(argv) && argv[at+1] == "run" &&
+		!slices.ContainsFunc(argv[1:at], func(word string) bool { return !strings.ContainsAny(word, "=/-") })
+}

@@ -96,3 +96,19 @@ func binaryGone(m hosts.Machine, e *hosts.Entry) bool {
 	_, err := exec.LookPath(program)
 	return err != nil
 }
+
+// hidesBareName reports whether an entry sets a PATH that lacks mcptend. Hosts
+// look for its command there.
+func hidesBareName(m hosts.Machine, e *hosts.Entry) bool {
+	for name, value := range e.Env {
+		if name == "PATH" || m.OS == "windows" && strings.EqualFold(name, "PATH") {
+			alone := *e
+			alone.Spec = hosts.Spec{Transport: hosts.Stdio, Command: bareName, Env: map[string]string{name: value}}
+			server, _, _ := m.Resolve(&alone) // what cannot be expanded holds no binary
+			return !slices.ContainsFunc(filepath.SplitList(server.Env[name]), func(folder string) bool {
+				return !isShare(folder) && (isFile(filepath.Join(folder, bareName), server.Dir) || isFile(filepath.Join(folder, bareName+".exe"), server.Dir))
+			})
+		}
+	}
+	return false
+}

@@ -27,7 +27,7 @@ func obstacle(m hosts.Machine, e *hosts.Entry) error {
 		return errors.New(`its "args" is null; write [] there`)
 	case strings.TrimSpace(e.Command) != e.Command:
 		return errors.New("its command starts or ends with a space; remove that")
-	case startsUsIndirectly(e):
+	case runflags.IsIndirect(e.Argv()):
 		return errors.New("it starts mcptend already, through another program")
 	case e.Document.Host.UsesShell && e.Document.Host.Expands(e.Command):
 		return errors.New("its command needs a shell to expand it; write the full path")
@@ -41,13 +41,6 @@ func obstacle(m hosts.Machine, e *hosts.Entry) error {
 		return errors.New("its command is a whole command line; give each word its own string")
 	}
 	return errors.New(`its command is a whole command line; move the arguments to "args"`)
-}
-
-// startsUsIndirectly leaves out docker, ssh and wsl, whose mcptend is another machine's.
-func startsUsIndirectly(e *hosts.Entry) bool {
-	at := slices.IndexFunc(e.Args, func(word string) bool { return runflags.ProgramName(word) == bareName })
-	return slices.Contains([]string{"cmd", "env"}, runflags.ProgramName(e.Command)) && at >= 0 && at+1 < len(e.Args) && e.Args[at+1] == "run" &&
-		!slices.ContainsFunc(e.Args[:at], func(word string) bool { return !strings.ContainsAny(word, "=/-") })
 }
 
 // expandCommand returns an entry's program and folder as its host sees them.

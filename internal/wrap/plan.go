@@ -51,8 +51,9 @@ type Skip struct {
 type Planner struct {
 	Request
 	catalog *hosts.Catalog
-	// disabled has the entries that are switched off from elsewhere.
-	disabled map[entryKey]bool
+	// disabled has the entries that are switched off from elsewhere, and revived
+	// those that are switched on from there.
+	disabled, revived map[entryKey]bool
 }
 
 // entryKey identifies an entry across readings of its file.
@@ -64,9 +65,12 @@ func keyOf(e *hosts.Entry) entryKey {
 
 // NewPlanner takes the catalog's word on which entries are switched off.
 func NewPlanner(catalog *hosts.Catalog, request Request) *Planner {
-	p := &Planner{Request: request, catalog: catalog, disabled: map[entryKey]bool{}}
+	p := &Planner{Request: request, catalog: catalog, disabled: map[entryKey]bool{}, revived: map[entryKey]bool{}}
 	for _, e := range catalog.Entries {
-		p.disabled[keyOf(e)] = e.Disabled
+		p.disabled[keyOf(e)] = e.Disabled && !e.OffOnlyHere
+		for _, part := range e.Parts() {
+			p.revived[keyOf(part)] = !e.Disabled
+		}
 	}
 	return p
 }
@@ -159,7 +163,7 @@ func (p *Planner) decide(e *hosts.Entry, split bool) (Change, error) {
 		return change, wrong
 	case e.Transport != hosts.Stdio:
 		return change, errors.New("it is remote, so there is no process to keep")
-	case e.Disabled || p.disabled[keyOf(e)]:
+	case before == nil && (e.Disabled && !p.revived[keyOf(e)] || p.disabled[keyOf(e)]): // a wrapped one may need repair
 		return change, errors.New("it is disabled")
 	case split && before == nil:
 		return change, errors.New(`its "command" and "args" are merged from several files; give each entry both`)
@@ -184,6 +188,9 @@ func (p *Planner) decide(e *hosts.Entry, split bool) (Change, error) {
 func (p *Planner) binaryFor(e *hosts.Entry, wrapped bool) (string, error) {
 	switch {
 	case p.Project && (e.Scope == hosts.Project || e.Document.Named && e.Document.Host.ID == ""):
+		if hidesBareName(p.catalog.Machine, e) {
+			return "", errors.New("its host would not find mcptend on the entry's own PATH; add mcptend's folder to that")
+		}
 		return bareName, nil
 	case wrapped && !binaryGone(p.catalog.Machine, e):
 		return e.Command, nil

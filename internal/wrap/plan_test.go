@@ -167,3 +167,38 @@ func TestALongCommandIsFoldedBetweenWordsAtATerminal(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEntryThatRunsSomewhereIsWrapped(t *testing.T) {
+	const gemini, table = "home/.gemini/settings.json", "[mcp_servers.a]\ncommand='x'\nenabled=false\n"
+	w := newWorld(t)
+	w.write(claude, `{"projects":{"`+filepath.ToSlash(w.Dir)+`":{"disabledMcpServers":["a"]}},`+bare[1:])
+	w.write(gemini, bare)
+	w.write("work/.gemini/settings.json", `{"mcp":{"excluded":["a"]}}`)
+	w.write(codex, table)
+	w.write("work/.codex/config.toml", "mcp_servers.a.enabled=true")
+	w.run(w.Discover(), w.wrap())
+	for _, name := range []string{claude, gemini, codex} {
+		if text := w.read(name); !strings.Contains(text, "BIN") {
+			t.Errorf("%s is not wrapped: %s", name, text)
+		}
+	}
+}
+
+func TestADisabledEntryIsRepaired(t *testing.T) {
+	const windsurf = "home/.codeium/mcp_config.json"
+	w, off := newWorld(t), strings.Replace(wrapped, `"command"`, `"disabled":true,"command"`, 1)
+	w.write(windsurf, strings.Replace(off, "BIN", "/gone/mcptend", 1))
+	w.run(w.Discover(), w.wrap())
+	w.expect(windsurf, off)
+}
+
+func TestTheBareNameIsWrittenOnlyIfAnEntrysPathHasIt(t *testing.T) {
+	for path, skipped := range map[string]bool{"${ROOT}/other": true, "${ROOT}/bin": false} {
+		w := newWorld(t)
+		w.write("work/.mcp.json", `{"mcpServers":{"a":{"command":"x","env":{"PATH":"`+path+`"}}}}`)
+		why := w.run(w.Discover(), Request{Binary: w.binary, Project: true})
+		if text := w.read("work/.mcp.json"); strings.Contains(why, "own PATH") != skipped || strings.Contains(text, "mcptend") == skipped {
+			t.Errorf("got %q and %s", why, text)
+		}
+	}
+}
