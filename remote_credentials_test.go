@@ -214,7 +214,7 @@ func TestRemoteRefusalIsExplained(t *testing.T) {
 	for text, answer := range map[string]http.HandlerFunc{
 		"bad key *** for Basic ***": func(w http.ResponseWriter, r *http.Request) {
 			w.WriteHeader(http.StatusUnauthorized)
-			fmt.Fprintf(w, `{"error":{"code":1,"message":"bad key %s for %s"}}`, r.Header.Get("X-Api-Key"), r.Header.Get("Authorization"))
+			fmt.Fprintf(w, `{"error":{"code":1,"message":"bad key %s for %s"}}`, strings.ReplaceAll(r.Header.Get("X-Api-Key"), "/", `\/`), r.Header.Get("Authorization"))
 		},
 		"needs its new URL": func(w http.ResponseWriter, r *http.Request) {
 			if r.Method == http.MethodPost {
@@ -229,7 +229,7 @@ func TestRemoteRefusalIsExplained(t *testing.T) {
 			s := newWebServer(t, "stream")
 			s.before = func(w http.ResponseWriter, r *http.Request, _ string) bool { answer(w, r); return true }
 			entry, web := s.startTLS(nil)
-			entry.URL, entry.Headers = strings.Replace(entry.URL, "//", "//me:secret@", 1), map[string]string{"x-api-key": "long-secret"}
+			entry.URL, entry.Headers = strings.Replace(entry.URL, "//", "//me:secret@", 1), map[string]string{"x-api-key": "long/secret"}
 			_ = expectFailure(t, hostFor(t, &mcptend.Host{HTTPClient: web}, entry), text)
 		})
 	}

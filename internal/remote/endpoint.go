@@ -1,10 +1,10 @@
 package remote
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"golang.org/x/oauth2"
 
 	"github.com/mcptend/mcptend/config"
@@ -23,9 +24,10 @@ import (
 
 const (
 	maxRedirects = 10
-	// silenceLimit is when a quiet HTTP/2 connection is pinged, and then when it is
-	// given up. All calls share it, so one that died unseen would swallow each.
-	silenceLimit = 15 * time.Second
+	// All calls share an HTTP/2 connection, so one that died unseen would swallow
+	// each. A quiet one is pinged, but a server that a tool blocks answers late.
+	pingAfter    = 30 * time.Second
+	pingPatience = 150 * time.Second
 )
 
 // endpoint holds a server's credentials, and sends requests to its origin only.
@@ -67,8 +69,11 @@ func (e *endpoint) newClient() (web *http.Client, release func()) {
 	web, release = new(e.pattern), func() {}
 	if shared, ok := http.DefaultTransport.(*http.Transport); ok && web.Transport == nil {
 		own := shared.Clone()
-		own.HTTP2 = &http.HTTP2Config{SendPingTimeout: silenceLimit, PingTimeout: silenceLimit}
-		web.Transport, release = own, own.CloseIdleConnections
+		own.HTTP2 = &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: pingPatience}
+		web.Transport, release = own, func() {
+			own.CloseIdleConnections()
+			time.AfterFunc(partingLimit, own.CloseIdleConnections) // cancelled streams take a moment to end
+		}
 	}
 	web.Transport = atMostOnce{cmp.Or(web.Transport, http.DefaultTransport)}
 	return web, release
@@ -157,17 +162,22 @@ func (e *endpoint) prepare(ctx context.Context, original *http.Request) (req *ht
 	return req, nil
 }
 
-// maskEchoes hides a request's credentials in the server's answer to it.
-func (e *endpoint) maskEchoes(answer []byte, req *http.Request) []byte {
+// errorIn returns the JSON-RPC error in a body, if any, less the credentials of
+// the request that it answers. It is more lenient than the SDK, which wants an id.
+func (e *endpoint) errorIn(body []byte, req *http.Request) *jsonrpc.Error {
 	const shortestSecret = 8
+	var answer struct{ Error *jsonrpc.Error }
+	if json.Unmarshal(body, &answer) != nil || answer.Error == nil || answer.Error.Code == 0 {
+		return nil
+	}
 	for name := range req.Header {
 		if value := req.Header.Get(name); name == "Authorization" || e.headers.Get(name) == value {
 			if secret := value[strings.LastIndexByte(value, ' ')+1:]; len(secret) >= shortestSecret {
-				answer = bytes.ReplaceAll(answer, []byte(secret), []byte(redact.Mask))
+				answer.Error.Message = strings.ReplaceAll(answer.Error.Message, secret, redact.Mask)
 			}
 		}
 	}
-	return answer
+	return answer.Error
 }
 
 // token returns nil if the user has yet to authorize, or must do so again.

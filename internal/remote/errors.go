@@ -2,7 +2,6 @@ package remote
 
 import (
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -87,9 +86,9 @@ func adviceOnTLS(err error) string {
 
 // statusError explains a response that is no success. Of its body it shows
 // only a JSON-RPC error, as an error page may repeat the URL.
-func statusError(status int, body []byte) error {
+func statusError(status int, answer *jsonrpc.Error) error {
 	err := errors.New(strings.TrimSpace(fmt.Sprintf("the server answered %d %s", status, http.StatusText(status))))
-	if answer := errorIn(body); answer != nil {
+	if answer != nil {
 		err = fmt.Errorf("%w: %w", err, hide(answer))
 	}
 	switch {
@@ -101,15 +100,6 @@ func statusError(status int, body []byte) error {
 		return mark(err, ErrTransient)
 	}
 	return mark(err, errWrongKind)
-}
-
-// errorIn is more lenient than the SDK, which wants an id.
-func errorIn(body []byte) *jsonrpc.Error {
-	var answer struct{ Error *jsonrpc.Error }
-	if json.Unmarshal(body, &answer) != nil || answer.Error == nil || answer.Error.Code == 0 {
-		return nil
-	}
-	return answer.Error
 }
 
 func isDenial(status int) bool {

@@ -174,7 +174,7 @@ func (x *exchange) refusal(resp *http.Response) error {
 	if status/100 == 4 {
 		x.notRun()
 	}
-	err := statusError(status, x.maskEchoes(glance(resp.Body), resp.Request))
+	err := statusError(status, x.errorIn(glance(resp.Body), resp.Request))
 	switch {
 	case isDenial(status) && !x.isOptional():
 		return x.fatal(err)
@@ -240,7 +240,7 @@ func (x *exchange) accept(resp *http.Response) error {
 		resp.Body = io.NopCloser(bytes.NewReader(body))
 		return nil
 	}
-	if answer := errorIn(x.maskEchoes(body, resp.Request)); answer != nil {
+	if answer := x.errorIn(body, resp.Request); answer != nil {
 		return x.failed(mark(answer, errWrongKind))
 	}
 	return x.failed(mark(errors.New("the server's answer is not a JSON-RPC response to the request"), errWrongKind))

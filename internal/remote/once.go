@@ -2,9 +2,10 @@ package remote
 
 import (
 	"errors"
+	"io"
 	"net/http"
 	"net/http/httptrace"
-	"slices"
+	"regexp"
 	"strings"
 	"sync/atomic"
 )
@@ -34,15 +35,25 @@ func (t atMostOnce) RoundTrip(req *http.Request) (resp *http.Response, err error
 }
 
 func (t atMostOnce) offer(original *http.Request) (_ *http.Response, err error) {
-	var connecting atomic.Bool
+	var connecting, unanswered atomic.Bool
 	req := original.WithContext(httptrace.WithClientTrace(original.Context(), &httptrace.ClientTrace{
-		GetConn: func(string) { connecting.Store(true) },
-		GotConn: func(httptrace.GotConnInfo) { connecting.Store(false) },
+		GetConn:              func(string) { connecting.Store(true) },
+		GotConn:              func(httptrace.GotConnInfo) { connecting.Store(false); unanswered.Store(true) },
+		GotFirstResponseByte: func() { unanswered.Store(false) },
 	}))
 	if req.Body, err = original.GetBody(); err != nil {
 		return nil, err
 	}
-	req.GetBody = nil
+	// A caller's own RoundTripper may need the body again, to sign it or to meet a challenge.
+	req.GetBody = func() (io.ReadCloser, error) {
+		if unanswered.Load() {
+			return nil, errors.New("the server gave no answer")
+		}
+		return original.GetBody()
+	}
+	if _, bare := t.next.(*http.Transport); bare { // which then says why it would have tried again
+		req.GetBody = nil
+	}
 	resp, err := t.next.RoundTrip(req)
 	if err == nil {
 		return resp, nil
@@ -54,12 +65,11 @@ func (t atMostOnce) offer(original *http.Request) (_ *http.Response, err error) 
 	return nil, &marked{text, []error{err}}
 }
 
-// turnedAway is the words of net/http's errors for a connection that the server
-// was closing or found too busy. It exports none of them.
-var turnedAway = []string{
-	"REFUSED_STREAM; received from peer", "graceful shutdown GOAWAY", "server closed idle connection", "conn could not be established",
-}
-
+// wasTurnedAway knows net/http's errors for a connection that the server was closing
+// or found too busy. It exports none of them, and others may quote the server.
 func wasTurnedAway(err error) bool {
-	return slices.ContainsFunc(turnedAway, func(words string) bool { return strings.Contains(err.Error(), words) })
+	return regexp.MustCompile(`^(stream error: stream ID \d+; REFUSED_STREAM; received from peer` +
+		`|http2: Transport received Server's graceful shutdown GOAWAY` +
+		`|http2: client conn could not be established` +
+		`|http: server closed idle connection)$`).MatchString(err.Error())
 }

@@ -51,11 +51,13 @@ func TestOnlyAPostThatWasTurnedAwayIsOfferedAgain(t *testing.T) {
 	for name, c := range map[string]struct {
 		answer func(stream uint32) []byte
 		offers int32
+		signed bool
 	}{
-		"protocol error": {reset(protocolError), 1},
-		"internal error": {reset(internalError), 1},
-		"refused":        {reset(refusedStream), maxOffers},
-		"going away":     {func(uint32) []byte { return frame(goAwayFrame, 0, 0, 0) }, maxOffers},
+		"protocol error":   {reset(protocolError), 1, false},
+		"the same, signed": {reset(protocolError), 1, true},
+		"internal error":   {reset(internalError), 1, false},
+		"refused":          {reset(refusedStream), maxOffers, false},
+		"going away":       {func(uint32) []byte { return frame(goAwayFrame, 0, 0, 0) }, maxOffers, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var offers atomic.Int32
@@ -75,7 +77,11 @@ func TestOnlyAPostThatWasTurnedAwayIsOfferedAgain(t *testing.T) {
 			defer server.Close()
 			defer server.CloseClientConnections()
 			req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL, strings.NewReader("{}"))
-			resp, err := atMostOnce{server.Client().Transport}.RoundTrip(req)
+			next := server.Client().Transport
+			if c.signed {
+				next = signer{next}
+			}
+			resp, err := atMostOnce{next}.RoundTrip(req)
 			if err == nil {
 				resp.Body.Close()
 			}
@@ -83,5 +89,44 @@ func TestOnlyAPostThatWasTurnedAwayIsOfferedAgain(t *testing.T) {
 				t.Errorf("after %d offers: %v", offers.Load(), err)
 			}
 		})
+	}
+}
+
+// signer reads the body before it sends it, and sends it again if it is challenged.
+type signer struct{ next http.RoundTripper }
+
+func (s signer) RoundTrip(req *http.Request) (*http.Response, error) {
+	for req = req.Clone(req.Context()); ; req.Header.Set("Authorization", "signed") {
+		var err error
+		if req.Body, err = req.GetBody(); err != nil {
+			return nil, err
+		}
+		resp, err := s.next.RoundTrip(req)
+		if err != nil || resp.StatusCode != http.StatusUnauthorized {
+			return resp, err
+		}
+		resp.Body.Close()
+		req = req.Clone(req.Context())
+	}
+}
+
+func TestACallersTransportCanMeetAChallenge(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); r.Header.Get("Authorization") == "" || string(body) != "{}" {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	}))
+	defer server.Close()
+	req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL, strings.NewReader("{}"))
+	resp, err := atMostOnce{signer{server.Client().Transport}}.RoundTrip(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	resp.Body.Close()
+}
+
+func TestAServersOwnWordsDoNotTurnAPostAway(t *testing.T) {
+	if wasTurnedAway(errors.New(`http2: server sent GOAWAY and closed the connection; debug="http: server closed idle connection"`)) {
+		t.Error("it would be sent again")
 	}
 }
