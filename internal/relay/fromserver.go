@@ -120,6 +120,7 @@ func (r *Relay) answerFromServer(m *wire.Message, batch *wire.Packet) {
 		s.served = true
 		r.learn(req, m)
 		r.trackTask(req, m)
+		r.noteInputs(req, m)
 		if r.options.Shared {
 			r.noteElicitations(req.host, m)
 		}

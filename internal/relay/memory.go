@@ -90,7 +90,8 @@ func (r *Relay) standIn(req *request) wire.Value {
 	case m.Method == wire.SetLevel && s.welcome.Get("capabilities", "logging") != nil:
 		return wire.NewResult(req.id, wire.Object())
 	default:
-		if answer := r.options.Memory[r.question(m)]; answer != nil {
+		answer := r.options.Memory[r.question(m)]
+		if outdated := listKinds[m.Method] != "" && s.offers(m.Method) && codeOf(answer) != 0; answer != nil && !outdated {
 			return withID(answer, req.id)
 		}
 	}
@@ -142,27 +143,4 @@ func (r *Relay) answerLocally(req *request) {
 		r.learn(req, &packet.Messages[0])
 		r.answer(req, line, req.batch)
 	}
-}
-
-// Engaged reports whether stopping the process would cost a host anything.
-func (r *Relay) Engaged() bool {
-	if r.findAsk(func(a *ask) bool { return a.engages }) != nil || r.Waiting() {
-		return true
-	}
-	for e := r.open.Front(); e != nil; e = e.Next() {
-		if req := e.Value.(*request); req.isWork() || req.method == wire.Initialize || r.isProbe(req) || req.listen.engaged {
-			return true
-		}
-	}
-	for _, h := range r.hosts {
-		if len(h.subscribed) > 0 {
-			return true
-		}
-	}
-	for task := range r.tasks.live {
-		if r.hosts[r.tasks.get(task).id] != nil {
-			return true
-		}
-	}
-	return false
 }

@@ -148,6 +148,9 @@ func (r *Relay) answerProbes(h *host) {
 			r.toHost(h, withID(m.refusal, m.ID), nil)
 		case s.probed == nil:
 			return
+		case s.refusedAsPinned() && !h.matched && len(h.requests) == 0:
+			r.passOn(h, "its protocol era differs")
+			return
 		case wanted == s.probe || isPlainRefusal(s.probed):
 			r.toHost(h, withID(s.probed, m.ID), nil)
 		case h.matched || len(h.requests) > 0: // it went on without the answer, and the process suits it
@@ -157,12 +160,6 @@ func (r *Relay) answerProbes(h *host) {
 			return
 		}
 	}
-}
-
-// isPlainRefusal tells a server that has no probe from one that lacks a version.
-func isPlainRefusal(answer wire.Value) bool {
-	code := wire.Code(answer.Get("error", "code").Float())
-	return answer.Get("result") == nil && (code < wire.FirstSpecCode || code > wire.LastSpecCode)
 }
 
 func withID(answer, id wire.Value) wire.Value {

@@ -71,6 +71,7 @@ type Relay struct {
 	resting    bool
 	inputEnded bool // of a private server's host
 	tasks      tasks
+	inputs     inputs
 
 	// Only on a shared server:
 	opener                  *host // ours, which makes the openings
@@ -199,18 +200,20 @@ func (r *Relay) InFlight() int {
 
 // Deadline says when Tick must next be called.
 func (r *Relay) Deadline() (at time.Duration, armed bool) {
+	consider := func(pending bool, due time.Duration) {
+		if pending && (!armed || due < at) {
+			at, armed = due, true
+		}
+	}
 	if first := r.timed.Front(); first != nil {
-		at, armed = first.Value.(*request).deadline, true
+		consider(true, first.Value.(*request).deadline)
 	}
-	if s := r.server; s != nil && s.stage != ready && (!armed || s.deadline < at) {
-		at, armed = s.deadline, true
+	if s := r.server; s != nil {
+		consider(s.stage != ready, s.deadline)
+		consider(s.roots.unsure && !s.closed, s.roots.deadline)
+		consider(s.uptake.holding, s.uptake.until)
 	}
-	if s := r.server; s != nil && s.roots.unsure && !s.closed && (!armed || s.roots.deadline < at) {
-		at, armed = s.roots.deadline, true
-	}
-	if s := r.server; s != nil && s.uptake.holding && (!armed || s.uptake.until < at) {
-		at, armed = s.uptake.until, true
-	}
+	consider(r.inputs.owed > 0, r.inputs.until)
 	return at, armed
 }
 
@@ -233,6 +236,9 @@ func (r *Relay) Tick(now time.Duration) []Effect {
 	}
 	if s := r.server; s != nil && s.stage != ready && s.deadline <= now {
 		r.stageOverdue()
+	}
+	if r.inputs.until <= now {
+		r.inputs.owed = 0
 	}
 	return r.done()
 }

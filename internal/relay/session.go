@@ -21,6 +21,7 @@ type session struct {
 	signature    string     // of the opening that settled the process
 	probe        string     // the signature of the first probe
 	probed       wire.Value // its whole answer
+	probedLate   bool       // after the handshake, when a process may refuse what a new one would take
 	unchecked    *item      // that probe, if only the memory has answered it
 	acknowledged bool       // some host of a shared server has sent initialized
 	hello        wire.Value // the params of the accepted initialize; nil if stateless
@@ -50,12 +51,10 @@ func (s *session) unconfirmed() (notice *item) {
 func (r *Relay) learn(req *request, answer *wire.Message) {
 	s := &r.session
 	if req.method == wire.Discover && req.item != nil && s.probed == nil {
-		s.probe, s.probed = signature(&req.item.message), answer.Raw
-		if r.remember(r.question(&req.item.message), answer); !req.sent {
-			s.unchecked = req.item
-		}
+		r.learnProbe(req, answer)
 	}
 	if !answer.Succeeded() {
+		r.learnRefusal(req, answer)
 		return
 	}
 	s.open = true
@@ -67,6 +66,7 @@ func (r *Relay) learn(req *request, answer *wire.Message) {
 	case wire.Initialize:
 		s.hello, s.welcome, s.signature = append(wire.Value{}, params...), answer.Result, signature(&req.item.message)
 		r.lapseProbes(req)
+		r.rememberProbe()
 	case wire.SetLevel:
 		r.session.level = params
 	case wire.Subscribe:
