@@ -90,3 +90,15 @@ func TestOtherServersAreNoPredecessors(t *testing.T) {
 	r.Start(elsewhere, rudehost.Options{}).Open(rudehost.Handshake)
 	equal(t, "the stopping server lives", r.Alive(stopping), true)
 }
+
+func TestLingeringServerYieldsToASuccessorThatCannotStart(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--linger 1h", "--lock profile")
+	c.join(rudehost.Handshake).HangUp()
+	c.Env, c.flags = append(c.Env, "CHANGED=1"), append(c.flags, "--linger", "0")
+	c.Eventually("no host", func() bool { rows := c.rows(); return len(rows) == 1 && rows[0].Hosts == 0 })
+	next := c.join(rudehost.Handshake)
+	equal(t, "pid", next.ServerPID(), c.server.AwaitNth(sample.Started, 3).PID)
+	c.AwaitEvent(`"reason":"yield"`)
+	next.HangUp()
+}

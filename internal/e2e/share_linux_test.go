@@ -69,3 +69,19 @@ func TestSharingFrontEndsIfItsStdinCannotBeRead(t *testing.T) {
 	equal(t, "output", string(output), "")
 	c.server.Await(sample.CleanedUp)
 }
+
+func TestANewFolderAtTheSamePathIsNotShared(t *testing.T) {
+	t.Parallel()
+	c := share(t, "", "")
+	join := func() int {
+		cmd := c.Command(c.server.RunArgs(c.flags...)...)
+		cmd.Dir = c.Path("project")
+		equal(t, "error", os.Mkdir(cmd.Dir, 0o700), nil)
+		return c.Start(cmd, rudehost.Options{}).Open(rudehost.Handshake).ServerPID()
+	}
+	first := join()
+	equal(t, "error", os.Rename(c.Path("project"), c.Path("old")), nil)
+	if join() == first {
+		t.Error("it got the old folder's server")
+	}
+}

@@ -46,8 +46,13 @@ func (k *Keeper) obey(command link.Kind) (outcome chan link.Message, refusal str
 	switch command {
 	case link.Status:
 	case link.Hurry:
-		k.log(store.Event{Kind: store.KindCommand, Reason: store.ReasonHurry, Text: "a successor is waiting, and this server ignored EOF last time"})
+		k.logHurry()
 		k.perform(k.life.Hurry(k.now))
+	case link.Yield:
+		if lingers(&k.diary.record) && !k.life.Leaving() {
+			k.log(store.Event{Kind: store.KindCommand, Reason: store.ReasonYield, Text: "a successor could not start while this server lingered"})
+			k.stop(lifecycle.Linger)
+		}
 	case link.Restart:
 		if k.life.Leaving() {
 			return nil, BeingStopped
@@ -64,6 +69,10 @@ func (k *Keeper) obey(command link.Kind) (outcome chan link.Message, refusal str
 		return nil, "its keeper is of an older build, which lacks that command"
 	}
 	return outcome, ""
+}
+
+func (k *Keeper) logHurry() {
+	k.log(store.Event{Kind: store.KindCommand, Reason: store.ReasonHurry, Text: "a successor is waiting, and this server ignored EOF last time"})
 }
 
 // postponeRestarts has those who await a process that is itself being replaced

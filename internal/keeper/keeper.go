@@ -53,7 +53,7 @@ func start(spec Spec, reaper *proc.Reaper, trimmer *trimmer) (*Keeper, error) {
 	}
 	policy, options := spec.policy(), spec.relayOptions()
 	options.Memory = k.recall()
-	policy.Lazy = len(options.Memory) > 0
+	policy.Lazy, policy.IgnoresEOF = len(options.Memory) > 0, k.store.IgnoresEOF(spec.key())
 	k.life, k.relay = lifecycle.New(policy), relay.New(options)
 	var random [16]byte
 	rand.Read(random[:])
@@ -159,6 +159,9 @@ func (k *Keeper) reportTraffic() {
 		if len(effects) == 0 {
 			k.relay.SetResting(k.life.Resting())
 			return
+		}
+		if _, hurried := effects[0].(lifecycle.Signal); hurried {
+			k.logHurry()
 		}
 		k.perform(effects)
 	}

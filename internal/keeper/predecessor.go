@@ -11,15 +11,20 @@ import (
 )
 
 // predecessors returns the copies of this server that are on their way out.
-func (k *Keeper) predecessors() []store.Record {
+// After a failed start those that only linger count too, as one may hold a lock.
+func (k *Keeper) predecessors(failed bool) []store.Record {
 	return slices.DeleteFunc(k.store.Unfinished(k.spec.key()), func(r store.Record) bool {
+		leaving := r.State == lifecycle.Stopping || failed && lingers(&r)
 		// One whose keeper was killed is about to be stopped by keepHouse.
-		return r.Address == k.Address() || r.Over() || r.State != lifecycle.Stopping && k.store.Tended(&r)
+		return r.Address == k.Address() || r.Over() || !leaving && k.store.Tended(&r)
 	})
 }
 
+func lingers(r *store.Record) bool { return r.Share != "" && r.Attached == 0 && r.PID != 0 }
+
 func (k *Keeper) awaitTurn(patience time.Duration) {
-	ahead := k.predecessors()
+	failed := k.spawns > 0
+	ahead := k.predecessors(failed)
 	if len(ahead) == 0 {
 		k.perform(k.life.Turn(false))
 		return
@@ -30,10 +35,13 @@ func (k *Keeper) awaitTurn(patience time.Duration) {
 		wait = max(wait, patience-stoppingFor(&r))
 	}
 	k.work.Go(func() {
-		if k.store.IgnoresEOF(k.spec.key()) {
-			hurry(ahead)
+		if failed {
+			command(ahead, link.Yield)
 		}
-		gone := poll(wait, func() bool { return len(k.predecessors()) == 0 || k.hasFinished() })
+		if k.store.IgnoresEOF(k.spec.key()) {
+			command(ahead, link.Hurry)
+		}
+		gone := poll(wait, func() bool { return len(k.predecessors(failed)) == 0 || k.hasFinished() })
 		k.do(func() { k.perform(k.life.Turn(!gone)) })
 	})
 }
@@ -47,9 +55,11 @@ func stoppingFor(r *store.Record) time.Duration {
 
 func (k *Keeper) hasFinished() bool { return isClosed(k.finished) }
 
-func hurry(predecessors []store.Record) {
+func command(predecessors []store.Record, kind link.Kind) {
 	for _, r := range predecessors {
-		if conn, err := link.Dial(r.Address, link.Message{Kind: link.Hurry}); err == nil {
+		if conn, err := link.Dial(r.Address, link.Message{Kind: kind}); err == nil {
+			_ = conn.SetDeadline(time.Now().Add(callerPatience))
+			_, _ = conn.Receive() // so that it acts on commands in their order
 			conn.Close()
 		}
 	}

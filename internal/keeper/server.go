@@ -95,7 +95,7 @@ func (k *Keeper) awaitExit(s *server) {
 		k.perform(k.life.Exited(k.now, lifecycle.Exit{
 			Code: status.Code, Signal: status.Signal, Stderr: s.lastWords(),
 			Busy: was.Busy, Probed: was.Probed || s.probed, Doomed: was.Doomed,
-			Overlapping: !s.spoke && len(k.predecessors()) > 0,
+			Overlapping: !s.spoke && len(k.predecessors(true)) > 0,
 		}))
 	})
 }

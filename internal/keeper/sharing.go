@@ -42,7 +42,7 @@ var noise = []string{
 func (s *Spec) profile() map[string]string {
 	profile := map[string]string{
 		"(command)":   fingerprint(convert[string](s.Args)),
-		"(directory)": fingerprint([]string{string(s.Dir)}),
+		"(directory)": fingerprint([]string{string(s.Dir), fmt.Sprint(s.DirID)}),
 		"(flags)":     fingerprint([]string{fmt.Sprintf("%#v", s.Settings)}),
 		"(sandbox)":   fingerprint([]string{proc.Confinement()}),
 	}

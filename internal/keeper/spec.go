@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
@@ -50,6 +51,8 @@ type Spec struct {
 	// Inherit means that Dir only names the keeper's own directory. The server
 	// inherits that, which still works once it is renamed or out of reach.
 	Inherit bool `json:"inherit"`
+	// DirID tells a shared server's directory from a later one at its path.
+	DirID uint64 `json:"dir_id,omitempty"`
 	// Unshared says why a host that asked to share does not.
 	Unshared string `json:"unshared"`
 }
@@ -60,10 +63,14 @@ func NewSpec(settings Settings, command proc.Command, state store.Store) Spec {
 		settings.Name = nameFor(command.Args)
 	}
 	dir, _ := filepath.Abs(command.Dir) // one that has been deleted has no name
-	return Spec{
+	spec := Spec{
 		Settings: settings, Args: convert[Raw](command.Args), Env: convert[Raw](command.Env),
 		Dir: Raw(dir), Inherit: command.Dir == "", Store: Raw(state), Spelling: Raw(command.Spelling),
 	}
+	if spec.Share {
+		spec.DirID = proc.FolderID(cmp.Or(command.Dir, "."))
+	}
+	return spec
 }
 
 func (s *Spec) command() proc.Command {

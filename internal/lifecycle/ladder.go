@@ -11,6 +11,9 @@ func (m *Machine) Stop(now time.Duration, trigger Trigger) []Effect {
 	if m.phase == over {
 		return nil
 	}
+	if m.owed = trigger == HostEOF && m.load.Waiting && m.want == wantRested && m.phase != resting; m.owed {
+		return nil
+	}
 	// What a host sent before its EOF is delivered first. So is an answer that we
 	// owe, since a Node server outlives EOF while it has a question open.
 	deliver := (trigger == HostEOF && m.load.Unsent || m.load.Asking) && m.want != wantReplaced && m.want != wantRested

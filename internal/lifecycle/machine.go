@@ -10,6 +10,8 @@ type Policy struct {
 	Linger    time.Duration // from the last host's leaving to the stop
 	Idle      time.Duration // from the last request to a rest; zero is never
 	Lazy      bool          // the first process waits for a request
+	// IgnoresEOF means that the server had to be signalled when it last ran.
+	IgnoresEOF bool
 	// SkipTerm goes from EOF straight to the last rung, where there is no SIGTERM.
 	SkipTerm bool
 	// SweepPatience is added to the wait after SIGKILL, for a container's engine.
@@ -61,6 +63,8 @@ type Machine struct {
 	load    Load
 	usedAt  time.Duration // when it was last started or engaged
 	leftAt  time.Duration // when its last host left
+	// owed means that its last host's EOF came during an idle stop, behind a request.
+	owed bool
 
 	deadline time.Duration // when Tick next has work, if armed
 	armed    bool
@@ -126,6 +130,7 @@ func (m *Machine) arm(at time.Duration) { m.deadline, m.armed = at, true }
 // HostJoined reports a new host.
 func (m *Machine) HostJoined() []Effect {
 	defer m.planRest()
+	m.owed = false
 	if m.hosts++; m.phase == resting && m.history.spawns == 0 && !m.policy.Lazy {
 		return m.start()
 	}
@@ -157,8 +162,12 @@ func (m *Machine) Traffic(now time.Duration, load Load) []Effect {
 		return m.start()
 	case m.phase == queueing && m.want == wantStopped && !load.Unsent: // nothing is left to deliver
 		return m.finish()
+	case m.owed && !load.Waiting:
+		return m.Stop(now, HostEOF)
 	case m.phase == draining && m.drained():
 		return m.closeStdin(now)
+	case load.Waiting && m.policy.IgnoresEOF && (m.want == wantRested || m.want == wantReplaced): // as for any successor
+		return m.Hurry(now)
 	}
 	return nil
 }

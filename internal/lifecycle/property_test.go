@@ -53,6 +53,7 @@ func TestAnyOrderOfEvents(t *testing.T) {
 		w.policy.Linger = rapid.SampledFrom([]time.Duration{0, 6 * time.Second, time.Minute}).Draw(t, "linger")
 		w.policy.Idle = rapid.SampledFrom([]time.Duration{0, 6 * time.Second, time.Minute}).Draw(t, "idle")
 		w.policy.Lazy = rapid.Bool().Draw(t, "lazy")
+		w.policy.IgnoresEOF = rapid.Bool().Draw(t, "ignores EOF")
 		w.do("join")
 		for _, event := range rapid.SliceOfN(anyEvent, 10, 80).Draw(t, "events") {
 			w.do(event)
@@ -90,7 +91,8 @@ func (w *world) require(holds bool, fault string) {
 
 func (w *world) do(event string) {
 	verb, _, _ := strings.Cut(event, " ")
-	switch w.hurried = verb == "hurry"; verb {
+	awaited := w.policy.IgnoresEOF && event == "load waiting" && !w.Leaving()
+	switch w.hurried = verb == "hurry" || awaited; verb {
 	case "spoke":
 		if !w.alive {
 			return
@@ -111,6 +113,7 @@ func (w *world) do(event string) {
 			return // a keeper refuses it
 		}
 		w.attached++
+		w.stopped = false // that stop was still waiting for a rest to end
 	case "leave":
 		if w.attached == 0 {
 			return

@@ -61,7 +61,9 @@ func (m *Machine) Exited(now time.Duration, exit Exit) []Effect {
 		return nil
 	}
 	m.ending = m.classify(now, exit)
-	m.next = m.decide(now, exit)
+	if m.next = m.decide(now, exit); m.ending.Kind == Requested {
+		m.policy.IgnoresEOF = m.ending.Step != StepEOF && m.process.spoke
+	}
 	effects := []Effect{Ended{m.ending}, Settle{m.ending, m.next.blameless}}
 	if m.next.action == restart && m.ending.Kind != Requested {
 		effects = append(effects, Retry{m.next.at - now})
@@ -144,6 +146,10 @@ func (m *Machine) Swept(now time.Duration) []Effect {
 		return m.finish()
 	case m.next.action == outwait:
 		return m.queue(lockPatience)
+	case m.owed:
+		effects := m.spawn(false)
+		m.want, m.trigger, m.owed = wantStopped, HostEOF, false
+		return effects
 	case m.next.action == rest:
 		m.enter(resting)
 		return nil

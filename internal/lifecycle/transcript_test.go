@@ -97,6 +97,8 @@ func (s *scene) choose(setting, arg string) {
 		s.policy.Idle = must(time.ParseDuration(arg))
 	case "--lazy":
 		s.policy.Lazy = true
+	case "ignores-eof":
+		s.policy.IgnoresEOF = true
 	case "no-sigterm":
 		s.policy.SkipTerm = true
 	case "--restart":

@@ -35,6 +35,7 @@ const (
 	Stop    Kind = "stop"
 	Restart Kind = "restart" // replace the process
 	Hurry   Kind = "hurry"   // a successor waits, and the server ignores EOF
+	Yield   Kind = "yield"   // a successor could not start, so stop if no host is attached
 )
 
 // What a front tells its keeper.

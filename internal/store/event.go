@@ -61,6 +61,7 @@ const (
 	ReasonStop    = "stop"
 	ReasonSignal  = "signal" // to the keeper
 	ReasonHurry   = "hurry"  // a successor waits
+	ReasonYield   = "yield"  // a successor could not start beside a lingering server
 	ReasonRoots   = "roots"  // a shared process must lose the roots that it has
 )
 
