@@ -147,9 +147,7 @@ func (m *Machine) Swept(now time.Duration) []Effect {
 	case m.next.action == outwait:
 		return m.queue(lockPatience)
 	case m.owed:
-		effects := m.spawn(false)
-		m.want, m.trigger, m.owed = wantStopped, HostEOF, false
-		return effects
+		return m.spawn(false)
 	case m.next.action == rest:
 		m.enter(resting)
 		return nil

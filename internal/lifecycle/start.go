@@ -37,7 +37,9 @@ func (m *Machine) spawn(overlapped bool) []Effect {
 	if m.history.spawns++; m.want == wantRested {
 		m.history.wakings++
 	}
-	if m.want != wantStopped {
+	if m.owed {
+		m.want, m.trigger, m.owed = wantStopped, HostEOF, false
+	} else if m.want != wantStopped {
 		m.want = wantUp
 	}
 	return []Effect{Spawn{}}
