@@ -44,7 +44,7 @@ type Conn struct {
 	authorizing atomic.Bool
 	post        atomic.Pointer[http.Request] // the pattern for a ping
 	pings       atomic.Int64
-	owedCancels atomic.Int64
+	owedCancels sync.Map // a set of channels, each closed when its cancel is settled
 	waiting     sync.Map // from wire.Key to *call
 	hangUp      sync.WaitGroup
 }
@@ -58,8 +58,12 @@ func newConn(life context.Context, e *endpoint, legacy bool, patience time.Durat
 	c.usable, c.lose = context.WithCancelCause(c.life)
 	c.parting, c.part = context.WithCancel(context.Background())
 	stop := context.AfterFunc(life, func() {
-		for c.lose(context.Cause(life)); c.owedCancels.Load() > 0; {
-			time.Sleep(time.Millisecond)
+		c.lose(context.Cause(life))
+		for settled := range c.owedCancels.Range {
+			select {
+			case <-settled.(<-chan struct{}):
+			case <-c.life.Done():
+			}
 		}
 		c.kill()
 	})
@@ -70,13 +74,12 @@ func newConn(life context.Context, e *endpoint, legacy bool, patience time.Durat
 // oweCancel keeps the connection until a call's cancel has gone out. The SDK
 // sends that in the background, so the caller's Close would overtake it.
 func (c *Conn) oweCancel(untold context.Context) {
-	c.owedCancels.Add(1)
-	go func() {
-		defer c.owedCancels.Add(-1)
-		untold, release := either(untold, c.life)
-		defer release()
-		sleep(untold, lossGrace)
-	}()
+	owed, release := context.WithTimeout(untold, lossGrace)
+	c.owedCancels.Store(owed.Done(), nil)
+	context.AfterFunc(owed, func() {
+		c.owedCancels.Delete(owed.Done())
+		release()
+	})
 }
 
 // Session returns the SDK's session.
