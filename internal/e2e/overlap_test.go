@@ -96,9 +96,23 @@ func TestLingeringServerYieldsToASuccessorThatCannotStart(t *testing.T) {
 	c := share(t, "--linger 1h", "--lock profile")
 	c.join(rudehost.Handshake).HangUp()
 	c.Env, c.flags = append(c.Env, "CHANGED=1"), append(c.flags, "--linger", "0")
-	c.Eventually("no host", func() bool { rows := c.rows(); return len(rows) == 1 && rows[0].Hosts == 0 })
+	c.awaitLingering()
 	next := c.join(rudehost.Handshake)
 	equal(t, "pid", next.ServerPID(), c.server.AwaitNth(sample.Started, 3).PID)
 	c.AwaitEvent(`"reason":"yield"`)
 	next.HangUp()
+}
+
+func TestLingeringServerOutlivesAnotherThatExitsOnTheProbe(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--linger 1h", "--probe exit")
+	first := c.join(rudehost.Handshake)
+	pid := first.ServerPID()
+	first.HangUp()
+	c.awaitLingering()
+	private := c.Keep(c.server)
+	private.Answer(private.Request("server/discover"))
+	private.Open(rudehost.Handshake).HangUp()
+	equal(t, "pid", c.join(rudehost.Handshake).ServerPID(), pid)
+	equal(t, "stop", c.Run("stop", "--all", "common").Code, 0)
 }

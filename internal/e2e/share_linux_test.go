@@ -85,3 +85,24 @@ func TestANewFolderAtTheSamePathIsNotShared(t *testing.T) {
 		t.Error("it got the old folder's server")
 	}
 }
+
+func TestSuccessorDoesNotAwaitACopyThatLingersLater(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--linger 1h", "--lock profile --cleanup-until go")
+	bystander := c.join(rudehost.Handshake)
+	pid := bystander.ServerPID()
+	equal(t, "error", os.Remove(c.Path("profile")), nil) // so that its lock is in nobody's way
+	c.Env = append(c.Env, "SECOND=1")
+	c.join(rudehost.Handshake).HangUp()
+	c.awaitLingering()
+	c.Env = append(c.Env, "THIRD=1")
+	next := c.arrive()
+	id := next.Request("initialize")
+	c.server.Await(sample.SawEOF)
+	bystander.HangUp()
+	c.awaitLingering()
+	c.Touch("go")
+	next.Result(id)
+	equal(t, "the bystander's server lives", c.Alive(pid), true)
+	equal(t, "stop", c.Run("stop", "--all", "common").Code, 0)
+}

@@ -154,13 +154,20 @@ func TestDeafHostIsDroppedAndStallsNobody(t *testing.T) {
 }
 
 type psRow struct {
-	Hosts   int      `json:"hosts"`
-	Differs []string `json:"differs"`
+	State   lifecycle.State `json:"state"`
+	Hosts   int             `json:"hosts"`
+	Differs []string        `json:"differs"`
 }
 
 func (c commons) rows() (rows []psRow) {
 	_ = json.Unmarshal([]byte(c.Run("ps", "--json").Stdout), &rows) // no rows fail the test
 	return rows
+}
+
+func (c commons) awaitLingering() {
+	c.Eventually("a server with no host", func() bool {
+		return slices.ContainsFunc(c.rows(), func(row psRow) bool { return row.State == lifecycle.Connected && row.Hosts == 0 })
+	})
 }
 
 func TestPsNamesWhatSplitsHostsButNoValue(t *testing.T) {

@@ -41,7 +41,11 @@ func (k *Keeper) awaitTurn(patience time.Duration) {
 		if k.store.IgnoresEOF(k.spec.key()) {
 			command(ahead, link.Hurry)
 		}
-		gone := poll(wait, func() bool { return len(k.predecessors(failed)) == 0 || k.hasFinished() })
+		// One that has since begun to linger was not asked to yield.
+		isAhead := func(r store.Record) bool {
+			return slices.ContainsFunc(ahead, func(a store.Record) bool { return a.ID == r.ID })
+		}
+		gone := poll(wait, func() bool { return !slices.ContainsFunc(k.predecessors(failed), isAhead) || k.hasFinished() })
 		k.do(func() { k.perform(k.life.Turn(!gone)) })
 	})
 }

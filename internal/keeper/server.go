@@ -92,10 +92,11 @@ func (k *Keeper) awaitExit(s *server) {
 		}
 		s.exited = true
 		was := k.relay.Examine(s.cutInput())
+		probed := was.Probed || s.probed // which is no failed start
 		k.perform(k.life.Exited(k.now, lifecycle.Exit{
 			Code: status.Code, Signal: status.Signal, Stderr: s.lastWords(),
-			Busy: was.Busy, Probed: was.Probed || s.probed, Doomed: was.Doomed,
-			Overlapping: !s.spoke && len(k.predecessors(true)) > 0,
+			Busy: was.Busy, Probed: probed, Doomed: was.Doomed,
+			Overlapping: !s.spoke && len(k.predecessors(!probed)) > 0,
 		}))
 	})
 }
