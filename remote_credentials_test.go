@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"golang.org/x/oauth2"
 
 	"github.com/mcptend/mcptend"
@@ -24,6 +25,9 @@ func expectFailure(t *testing.T, host *mcptend.Host, text string) error {
 	err := host.Status()[0].Err
 	if !strings.Contains(err.Error(), text) || strings.Contains(err.Error(), "secret") {
 		t.Errorf("got %q, want %q and no secret", err, text)
+	}
+	if answer, ok := errors.AsType[*jsonrpc.Error](err); ok && strings.Contains(string(answer.Data), "secret") {
+		t.Errorf("the error's data is %s, want no secret", answer.Data)
 	}
 	return err
 }
@@ -214,7 +218,7 @@ func TestRemoteRefusalIsExplained(t *testing.T) {
 	for text, answer := range map[string]http.HandlerFunc{
 		"bad key *** for Basic ***": func(w http.ResponseWriter, r *http.Request) {
 			w.WriteHeader(http.StatusUnauthorized)
-			fmt.Fprintf(w, `{"error":{"code":1,"message":"bad key %s for %s"}}`, strings.ReplaceAll(r.Header.Get("X-Api-Key"), "/", `\/`), r.Header.Get("Authorization"))
+			fmt.Fprintf(w, `{"error":{"code":1,"message":"bad key %s for %s","data":"%[1]s"}}`, strings.ReplaceAll(r.Header.Get("X-Api-Key"), "/", `\/`), r.Header.Get("Authorization"))
 		},
 		"needs its new URL": func(w http.ResponseWriter, r *http.Request) {
 			if r.Method == http.MethodPost {

@@ -47,6 +47,7 @@ var commandLines = []string{
 	`srv|postgres://me:«a/b»@db/app|--db=me:«pw»@tcp(db:3306)/app`,
 	`srv|postgresql://u:«12#x»@db/app|postgresql://u:«1a/x»@db/app|postgresql://u:«p@ss/x»@db/app|postgres://db:5432/app?user=a@b`,
 	`srv|scott/«x»@//db:1521/XE|--dsn|«me:x@db/app»|/password:«x»|-eREGION=«eu»|-encoding=utf8`,
+	`srv|git+ssh://«tok»@host:22/r.git@v1|wss://«tok»@host:8443/@me|postgres://me@corp:«pw»@db/app`,
 	`srv|amqp://a:«b»@one,amqp://c:«d»@two`,
 	`srv|https://example.com/mcp?user=me&api_key=«x»&page=2|https://example.com/?sig=«y»#top`,
 	`srv|https://example.com/s/«Zk3Qp8Lm2Xv7Rt1Bn6Yc4Hd9»/mcp`,
@@ -66,6 +67,7 @@ var commandLines = []string{
 	`docker|run|org/auth:edge|mcp-auth:1.2|img@sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef`,
 	`/nix/store/9x2k7m4q8z1v5b3n6c0d8f2g4h7j1l5p-node-22/bin/node|/tmp/TestRun3141592653/001/server.js`,
 	`srv|--token-file|token|--max-tokens|100|--author|me|--credentials|./creds.json|npm_config_cache=x`,
+	`node|file://C:/node_modules/@scope/x.js|HTTPS://host:8443/@scope/pkg`,
 	`srv|http://auth:8080/@me|http://[::1]:80/a@b|file:///C:/a@b|myVeryLongServerNameVersion2|--token=||`,
 }
 

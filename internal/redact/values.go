@@ -29,7 +29,7 @@ func findUserInfo(word string) (from, to int) {
 		if n < 0 {
 			break
 		}
-		isWeb := strings.Contains(word[max(offset, offset+n-len("https")):offset+n], "http")
+		isWeb := strings.Contains(strings.ToLower(word[max(offset, offset+n-len("https")):offset+n]), "http")
 		offset += n + len("://")
 		rest, _, _ := strings.Cut(word[offset:], "://")
 		if from, to := findURLSecret(rest, isWeb); from < to {
@@ -52,13 +52,12 @@ func findURLSecret(url string, isWeb bool) (from, to int) {
 	authority := url[:skipUntil(url, 0, "/?#")]
 	user, port, hasColon := strings.Cut(authority, ":")
 	at := strings.LastIndexByte(authority, '@')
-	if at < 0 && hasColon && !strings.HasPrefix(user, "[") && (port == "" || !isDigit(port[0])) {
-		// No port, so a password with an unescaped slash; unless it is a drive.
-		if len(user) > 1 {
-			at = strings.IndexByte(url, '@')
-		}
+	isDrive := len(user) == 1 && port == ""
+	mayHavePassword := hasColon && !isDrive && !strings.ContainsAny(user, "[@")
+	if mayHavePassword && at < 0 && (port == "" || !isDigit(port[0])) { // no port, so a password with an unescaped slash
+		at = strings.IndexByte(url, '@')
 	}
-	if hasColon && !isWeb && !strings.HasPrefix(user, "[") { // a database's path holds no @, and its password anything
+	if mayHavePassword && !isWeb { // a database's path holds no @, and its password anything
 		at = max(at, strings.LastIndexByte(url[:skipUntil(url, 0, "?")], '@'))
 	}
 	switch {

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
@@ -174,6 +175,9 @@ func (e *endpoint) errorIn(body []byte, req *http.Request) *jsonrpc.Error {
 		if value := req.Header.Get(name); name == "Authorization" || e.headers.Get(name) == value {
 			if secret := value[strings.LastIndexByte(value, ' ')+1:]; len(secret) >= shortestSecret {
 				answer.Error.Message = strings.ReplaceAll(answer.Error.Message, secret, redact.Mask)
+				for _, spelling := range []string{secret, strings.ReplaceAll(secret, "/", `\/`)} {
+					answer.Error.Data = bytes.ReplaceAll(answer.Error.Data, []byte(spelling), []byte(redact.Mask))
+				}
 			}
 		}
 	}
