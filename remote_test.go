@@ -21,6 +21,7 @@ import (
 	"github.com/mcptend/mcptend"
 	"github.com/mcptend/mcptend/config"
 	"github.com/mcptend/mcptend/internal/capture"
+	"github.com/mcptend/mcptend/internal/sample"
 )
 
 func TestRemoteResultIsCapturedRaw(t *testing.T) {
@@ -247,10 +248,16 @@ func TestRemoteCutStreamKeepsTheSession(t *testing.T) {
 
 func TestRemoteCloseEndsTheSession(t *testing.T) {
 	s := newWebServer(t, "stream")
-	if _, err := s.connected().Close(patient(t)); err != nil {
-		t.Fatal(err)
+	var deleted atomic.Bool
+	s.before = func(_ http.ResponseWriter, r *http.Request, _ string) bool {
+		deleted.CompareAndSwap(false, r.Method == http.MethodDelete)
+		return false
 	}
-	for range s.sdk.Load().Sessions() {
+	if _, err := s.connected().Close(patient(t)); err != nil || !deleted.Load() {
+		t.Fatalf("Close returned %v, and deleted is %t", err, deleted.Load())
+	}
+	// The server closes the probe's session in its own time.
+	if err := sample.Poll(patient(t), func() bool { return len(slices.Collect(s.sdk.Load().Sessions())) == 0 }); err != nil {
 		t.Error("the server still has a session")
 	}
 }
