@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -20,32 +21,38 @@ type doctorPlan struct {
 	faults, setup []doctor.Finding // of the files; of each server
 }
 
-func (f doctorFlags) planConfigured(names []string) (plan doctorPlan, _ error) {
+// planner makes the plan for configured servers.
+type planner struct {
+	doctorPlan
+	doctorFlags
+	catalog catalog
+	strays  doctor.Strays
+	named   []*hosts.Entry // by the user
+}
+
+func (f doctorFlags) planConfigured(names []string) (doctorPlan, error) {
 	c, entries, err := f.choose(names)
 	if err != nil {
-		return plan, err
+		return doctorPlan{}, err
 	}
 	if f.tool != "" && len(entries) != 1 {
-		return plan, misusef("--tool is for one server; write: mcptend doctor --tool TOOL NAME")
+		return doctorPlan{}, misusef("--tool is for one server; write: mcptend doctor --tool TOOL NAME")
 	}
+	p := planner{doctorFlags: f, catalog: c, strays: doctor.FindStrays(store.Default())}
 	if len(names) == 0 {
-		plan.addFaults(c.Problems, doctor.Fail)
-		plan.addFaults(c.Notes, doctor.Skip)
+		p.addFaults(c.Problems, doctor.Fail)
+		p.addFaults(c.Notes, doctor.Skip)
+	} else {
+		p.named = entries
 	}
-	if len(entries)+len(plan.faults) == 0 {
+	if len(entries)+len(p.faults) == 0 {
 		warnf("%s", c.none())
 	}
-	strays := doctor.FindStrays(store.Default())
 	for _, entry := range entries {
-		if entry.Transport != hosts.Stdio {
-			plan.note(entry, "start", doctor.Skip, "It is a remote server, which has no process to check.")
-			continue
-		}
-		_, command, _, _ := runflags.Unwrap(plan.admit(c, entry, f.yes)) // Wrapping reports a wrong flag
-		plan.addTwins(c, entry)
-		plan.setup = append(plan.setup, strays.Copies(entry.Name, command))
+		p.add(entry.Name, entry)
+		p.addTwins(entry)
 	}
-	return plan, nil
+	return p.doctorPlan, nil
 }
 
 // choose leaves the files' problems to be findings, unless servers are named.
@@ -77,64 +84,93 @@ func (p *doctorPlan) addFaults(faults []error, status doctor.Status) {
 	}
 }
 
-func (p *doctorPlan) note(entry *hosts.Entry, check string, status doctor.Status, detail string) {
-	p.setup = append(p.setup, doctor.Finding{Server: entry.Name, Check: check, Status: status, Detail: detail})
+func (p *doctorPlan) note(name, check string, status doctor.Status, detail string) {
+	p.setup = append(p.setup, doctor.Finding{Server: name, Check: check, Status: status, Detail: detail})
+}
+
+func (p *planner) add(name string, entry *hosts.Entry) {
+	if entry.Transport != hosts.Stdio {
+		p.note(name, "start", doctor.Skip, "It is a remote server, which has no process to check.")
+		return
+	}
+	_, command, _, _ := runflags.Unwrap(p.admit(name, entry)) // Wrapping reports a wrong flag
+	p.setup = append(p.setup, p.strays.Copies(name, command))
 }
 
 // admit makes an entry a patient if it may be started, and returns its command line.
-func (p *doctorPlan) admit(c catalog, entry *hosts.Entry, yes bool) []string {
-	if entry.NeedsApproval() && !yes {
-		if err := c.consent(entry); err != nil {
-			p.note(entry, "start", doctor.Skip, "Not started: "+err.Error()+".")
-			p.addWrapping(c, entry, proc.Command{Args: entry.Argv()}, false)
+func (p *planner) admit(name string, entry *hosts.Entry) []string {
+	if entry.NeedsApproval() && !p.yes {
+		if err := p.catalog.consent(entry); err != nil {
+			status := doctor.Skip
+			if slices.Contains(p.named, entry) {
+				status = doctor.Fail
+			}
+			p.note(name, "start", status, "Not started: "+err.Error()+".")
+			p.addWrapping(name, entry, proc.Command{Args: entry.Argv()}, false)
 			return entry.Argv()
 		}
 	}
-	servers, err := c.approve([]*hosts.Entry{entry}, true)
+	servers, err := p.catalog.approve([]*hosts.Entry{entry}, true)
 	if err != nil {
 		if errors.Is(err, hosts.ErrAsks) {
-			p.note(entry, "start", doctor.Skip, "Not started: "+err.Error()+".")
+			p.note(name, "start", doctor.Skip, "Not started: "+err.Error()+".")
 		} else {
-			p.note(entry, "config", doctor.Fail, err.Error())
+			p.note(name, "config", doctor.Fail, err.Error())
 		}
-		p.addPartWrapping(c, entry)
+		p.addPartWrapping(name, entry)
 		return entry.Argv()
 	}
 	written := asWritten(servers[0])
-	p.addWrapping(c, entry, written, true)
+	p.addWrapping(name, entry, written, true)
 	if settings, command, err := runflags.Entry(servers[0]); err == nil {
-		p.patients = append(p.patients, doctor.Patient{Name: entry.Name, Settings: settings, Command: command, Wrapped: len(command.Args) < len(written.Args)})
+		p.patients = append(p.patients, doctor.Patient{
+			Name: name, Settings: settings, Command: command, Wrapped: len(command.Args) < len(written.Args), Twin: name != entry.Name,
+		})
 	}
 	return written.Args
 }
 
-// addTwins checks the wrapping of other hosts' entries of the same name.
-func (p *doctorPlan) addTwins(c catalog, entry *hosts.Entry) {
-	for _, twin := range c.Entries {
-		switch {
-		case twin == entry || twin.Name != entry.Name || twin.Disabled || twin.Elsewhere || twin.Transport != hosts.Stdio:
+// addTwins checks other hosts' entries of the same name. One that starts the
+// server as an earlier one does has only its wrapping checked.
+func (p *planner) addTwins(entry *hosts.Entry) {
+	names := map[string]string{launch(entry): entry.Name}
+	for _, twin := range p.catalog.Entries {
+		if twin == entry || twin.Name != entry.Name || twin.Disabled || twin.Elsewhere || twin.Transport != hosts.Stdio {
+			continue
+		}
+		switch name, seen := names[launch(twin)]; {
+		case !seen && p.tool == "":
+			name = fmt.Sprintf("%s (%s)", twin.Name, p.catalog.short(twin.Document.Path))
+			names[launch(twin)] = name
+			p.add(name, twin)
 		case twin.NeedsApproval():
-			p.addWrapping(c, twin, proc.Command{Args: twin.Argv()}, false)
+			p.addWrapping(cmp.Or(name, entry.Name), twin, proc.Command{Args: twin.Argv()}, false)
 		default:
-			p.addPartWrapping(c, twin)
+			p.addPartWrapping(cmp.Or(name, entry.Name), twin)
 		}
 	}
 }
 
-// addPartWrapping is for an entry that is not started, and may not expand whole.
-func (p *doctorPlan) addPartWrapping(c catalog, entry *hosts.Entry) {
-	server, _, err := c.Machine.Resolve(entry)
-	p.addWrapping(c, entry, asWritten(config.Server(server)), err == nil || server.Command == entry.Command)
+// launch is the same for entries that are written to start the same process.
+func launch(entry *hosts.Entry) string {
+	_, command, _, _ := runflags.Unwrap(entry.Argv()) // Wrapping reports a wrong flag
+	return fmt.Sprintf("%q %q %q %q", command, entry.Env, entry.EnvFile, entry.Dir)
 }
 
-func (p *doctorPlan) addWrapping(c catalog, entry *hosts.Entry, command proc.Command, trusted bool) {
+// addPartWrapping is for an entry that is not started, and may not expand whole.
+func (p *planner) addPartWrapping(name string, entry *hosts.Entry) {
+	server, _, err := p.catalog.Machine.Resolve(entry)
+	p.addWrapping(name, entry, asWritten(config.Server(server)), err == nil || server.Command == entry.Command)
+}
+
+func (p *planner) addWrapping(name string, entry *hosts.Entry, command proc.Command, trusted bool) {
 	wrap := "mcptend wrap"
-	if c.named != "" {
-		wrap += " --config FILE"
+	if p.config != "" {
+		wrap += " --config " + shellWords([]string{string(p.config)})
 	} else if entry.Scope == hosts.Project {
 		wrap += " --project"
 	}
-	p.setup = append(p.setup, doctor.Wrapping(entry.Name, c.short(entry.Document.Path), wrap, command, trusted))
+	p.setup = append(p.setup, doctor.Wrapping(name, p.catalog.short(entry.Document.Path), wrap, command, trusted))
 }
 
 // asWritten is the command that a host would start, wrapper and all.

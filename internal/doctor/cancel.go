@@ -1,8 +1,11 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcptend/mcptend/internal/lifecycle"
@@ -25,11 +28,13 @@ type trial struct {
 // kills the server, would spoil the other checks.
 func (e *exam) checkCancel(ctx context.Context, first visit) (verdict, facts) {
 	lastStart := e.began.Add(limits.hurry - limits.headStart - limits.watch - settle)
-	switch {
+	switch tools, lacks := first.lacks(e.Tool); {
 	case e.Tool == "":
 		return judged(Skip, "Add --tool NAME to call a slow tool and cancel it."), facts{}
 	case first.version == "" || ctx.Err() != nil:
 		return unreached, facts{}
+	case lacks:
+		return judged(Fail, "It lists no tool %q, so nothing was called. It has: %s", e.Tool, excerpt(cmp.Or(strings.Join(tools, ", "), "none"), 1000)), facts{}
 	case e.Settings.HideCancels:
 		return judged(Skip, "Its --cancel hide keeps every cancel from the server."), facts{}
 	case time.Now().Add(first.waited).After(lastStart):
@@ -45,6 +50,17 @@ func (e *exam) checkCancel(ctx context.Context, first visit) (verdict, facts) {
 	t := s.callAndCancel(ctx, opened, e.Tool, e.Arguments)
 	t.facts, t.wrapped = s.close(ctx, first.graceNeeded()), e.Wrapped
 	return t.verdict(), t.facts
+}
+
+// lacks reports whether the server's whole list is known, and has no such tool.
+func (v *visit) lacks(tool string) (tools []string, _ bool) {
+	if v.tools == nil || v.tools.Result.Get("tools") == nil || v.tools.Result.Get("nextCursor").Text() != "" {
+		return nil, false
+	}
+	for _, listed := range v.tools.Result.Get("tools").Elements() {
+		tools = append(tools, listed.Get("name").Text())
+	}
+	return tools, !slices.Contains(tools, tool)
 }
 
 // graceNeeded saves waiting twice for a server that ignores EOF.

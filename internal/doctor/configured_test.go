@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/mcptend/mcptend/internal/doctor"
 	"github.com/mcptend/mcptend/internal/rudehost"
 	"github.com/mcptend/mcptend/internal/sample"
 	"github.com/mcptend/mcptend/internal/testkit"
@@ -42,11 +44,38 @@ func TestEveryConfiguredServerIsChecked(t *testing.T) {
 	if kept.Count(sample.Started) != 1 || project.Count(sample.Started) != 0 {
 		t.Errorf("%d starts of the wrapped server, and %d of the unapproved", kept.Count(sample.Started), project.Count(sample.Started))
 	}
+	examine(t, box, "project").want("project/start fail --yes")
 	named := examine(t, box, "--yes", "project")
 	if named.want("project/stdout ok"); named.Code != 0 || len(named.findings) != 8 {
 		t.Errorf("got %+v", named.Result)
 	}
 	wantNothingLeft(t, box)
+}
+
+func TestAnotherHostsEntryOfTheSameNameIsCheckedIfItDiffers(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	quiet, noisy, same := box.Server("--lock", "port"), box.Server("--lock", "port", "--banner", "hello\n"), box.Server()
+	cursor := filepath.Join(".cursor", "mcp.json")
+	must(t, os.Mkdir(filepath.Join(box.Home, ".cursor"), 0o700))
+	writeConfig(t, filepath.Join(box.Home, ".claude.json"), map[string][]string{"a": quiet.Argv, "b": same.Argv})
+	writeConfig(t, filepath.Join(box.Home, cursor), map[string][]string{"a": noisy.Argv, "b": append([]string{box.Binary}, same.RunArgs()...)})
+
+	r := examine(t, box)
+	r.want("a/stdout ok", "b/wrapped ok", "b/wrapped warn")
+	if !slices.ContainsFunc(r.findings, func(f doctor.Finding) bool {
+		return f.Server == "a ("+filepath.Join("~", cursor)+")" && f.Check == "stdout" && f.Status == doctor.Fail
+	}) || doctor.Count(r.findings, doctor.Fail) != 1 || same.Count(sample.Started) != 1 {
+		t.Errorf("%d starts of b, and %s", same.Count(sample.Started), r.Stdout)
+	}
+}
+
+func TestAFailedStartNamesTheCopyThatAHostHasOpen(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	server := box.Server("--lock", "port")
+	box.Keep(server).Open(rudehost.Handshake).ServerPID()
+	examine(t, box, append([]string{"--"}, server.Argv...)...).want("start fail mcptend stop ")
 }
 
 func TestCopiesOutsideMcptendAreCountedAndSpared(t *testing.T) {
@@ -66,7 +95,7 @@ func TestCopiesOutsideMcptendAreCountedAndSpared(t *testing.T) {
 	}
 	server.AwaitNth(sample.Started, 3)
 	r := examine(t, box, "--config", "servers.json")
-	r.want("wrapped warn mcptend wrap --config")
+	r.want("wrapped warn mcptend wrap --config servers.json")
 	for _, pid := range pids {
 		if r.want("copies warn 2 copies are running", "copies warn M of memory", fmt.Sprint("copies warn ", pid)); !box.Alive(pid) {
 			t.Errorf("copy %d was stopped", pid)

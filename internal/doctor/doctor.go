@@ -24,9 +24,10 @@ var limits = struct {
 	hurry     time.Duration // from the beginning to SIGTERM at the latest
 	termGrace time.Duration
 	probe     time.Duration // before initialize follows an unanswered probe, as in Claude Code
+	list      time.Duration // for tools/list
 	headStart time.Duration // of a tool, before it is cancelled
 	watch     time.Duration // after a cancel
-}{30 * time.Second, 35 * time.Second, 2 * time.Second, 3 * time.Second, 500 * time.Millisecond, 5 * time.Second}
+}{30 * time.Second, 35 * time.Second, 2 * time.Second, 3 * time.Second, 3 * time.Second, 500 * time.Millisecond, 5 * time.Second}
 
 // Patient is a stdio server to examine.
 type Patient struct {
@@ -36,6 +37,8 @@ type Patient struct {
 	Command  proc.Command
 	// Wrapped means that its host starts it through "mcptend run".
 	Wrapped bool
+	// Twin means that it waits for the patient before it, whose lock or port it may need.
+	Twin bool
 }
 
 // Doctor examines servers.
@@ -64,12 +67,15 @@ func (d Doctor) Examine(ctx context.Context, patients []Patient) ([]Finding, err
 	findings := make([][]Finding, len(patients))
 	var exams sync.WaitGroup
 	turns := make(chan struct{}, atOnce)
-	for i, patient := range patients {
-		if turns <- struct{}{}; ctx.Err() != nil {
-			break
+	for first, patient := range patients {
+		if patient.Twin && first > 0 {
+			continue
 		}
+		turns <- struct{}{}
 		exams.Go(func() {
-			findings[i] = d.newExam(patient, room.store(i)).run(ctx)
+			for i := first; i < len(patients) && (i == first || patients[i].Twin) && ctx.Err() == nil; i++ {
+				findings[i] = d.newExam(patients[i], room.store(i)).run(ctx)
+			}
 			<-turns
 		})
 	}
@@ -118,10 +124,15 @@ func (e *exam) visit(ctx context.Context) visit {
 	e.step("starting it")
 	s := e.connect()
 	opened, patience := s.open(ctx, e.began.Add(limits.answer)), shortGrace
+	var tools *reply
 	if opened.version != "" {
-		s.listTools(ctx, opened)
+		tools = s.listTools(ctx, opened)
 		e.step("closing its stdin, and waiting for it to exit")
 		patience = limits.hurry
 	}
-	return visit{opened, s.close(ctx, patience), e.Wrapped, e.Settings.KillMain}
+	v := visit{opening: opened, facts: s.close(ctx, patience), tools: tools, wrapped: e.Wrapped, killMain: e.Settings.KillMain}
+	if kept := e.State.Unfinished(s.key); len(kept) > 0 {
+		v.keptAs = kept[0].ID
+	}
+	return v
 }

@@ -25,8 +25,10 @@ func TestMain(m *testing.M) {
 			doctor.Impatient()
 		} else if os.Getenv(watchfulVariable) != "" {
 			doctor.Watchful()
-		} else if slices.Contains(args, "echo") || slices.Contains(args, "nope") { // tools that answer at once
+		} else if slices.Contains(args, "echo") { // a tool that answers at once
 			doctor.Unhurried()
+		} else if slices.Contains(args, "--ignore") {
+			doctor.Listless()
 		}
 		return cli.Main(args)
 	})
@@ -108,7 +110,8 @@ func TestEachFaultIsFound(t *testing.T) {
 		"death":         {doctor: "--tool|wait", server: "--on-cancel|exit", want: "cancel fail after the cancel"},
 		"hidden":        {doctor: "--tool|wait", run: "--cancel=hide", want: "cancel skip --cancel hide"},
 		"quick tool":    {doctor: "--tool|echo", want: "cancel skip finished before"},
-		"no such tool":  {doctor: "--tool|nope", want: "cancel skip unknown tool"},
+		"no such tool":  {doctor: "--tool|nope", want: "cancel fail It has: echo, pid"},
+		"no list":       {server: "--ignore|tools/list", want: "protocol warn not answered tools/list"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -168,6 +171,18 @@ func TestTimeIsBoundedWhateverTheFlags(t *testing.T) {
 			wantNothingLeft(t, box)
 		})
 	}
+}
+
+func TestAnswersWithNoNewlineAreFound(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	box.Env = append(box.Env, impatientVariable+"=1")
+	server := box.Server("--banner", `{"jsonrpc":"2.0","id":1,"result":{}}`, "--start-after", "never")
+	// A loaded machine can stop it before it has printed, so it may try again.
+	box.Eventually("the finding", func() bool {
+		stdout := examine(t, box, append([]string{"--"}, server.Argv...)...).findings[2]
+		return stdout.Status == doctor.Fail && strings.Contains(stdout.Detail, "has no newline")
+	})
 }
 
 func TestTheNextDoctorTidiesAfterAKilledOne(t *testing.T) {

@@ -33,6 +33,8 @@ type facts struct {
 	indented   bool // a message spread over lines
 	invalid    string
 
+	stopping, spokeStopping bool // its stdin was closed; it first spoke after that
+
 	cancelled    time.Time
 	lateReply    time.Time
 	lateProgress int
@@ -44,6 +46,10 @@ func (f *facts) add(e store.Event) {
 	case store.KindStart:
 		f.starts++
 		f.left, f.noiseLines = nil, 0
+	case store.KindStep:
+		f.stopping = true
+	case store.KindConnected:
+		f.spokeStopping = f.stopping
 	case store.KindPath:
 		f.offPath = e.Text
 	case store.KindNoise:

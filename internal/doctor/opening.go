@@ -65,8 +65,10 @@ func speaksStateless(probe *reply) bool {
 }
 
 // listTools is what every host does next, and some servers only then print or spawn.
-func (s *session) listTools(ctx context.Context, o opening) {
-	s.await(ctx, time.Now().Add(2*settle), s.answered(s.request("tools/list", o.params())))
+func (s *session) listTools(ctx context.Context, o opening) *reply {
+	list := s.request("tools/list", o.params())
+	s.await(ctx, time.Now().Add(limits.list), s.answered(list))
+	return s.answer(list)
 }
 
 // params builds a request's parameters for the connection's era.

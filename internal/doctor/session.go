@@ -33,12 +33,12 @@ type session struct {
 	records  chan store.Record
 	result   chan error
 
-	lastID  int64
-	replies map[wire.Key]*reply // an entry for each request; nil until it is answered
-	address string
-	log     *store.LogReader
-	facts   facts
-	over    bool
+	lastID       int64
+	replies      map[wire.Key]*reply // an entry for each request; nil until it is answered
+	address, key string
+	log          *store.LogReader
+	facts        facts
+	over         bool
 }
 
 type reply struct {
@@ -144,7 +144,7 @@ func (s *session) receive(m reply) {
 
 func (s *session) note(record store.Record) {
 	if s.log == nil {
-		s.log, s.address = s.state.ReadLog(record.ID), record.Address
+		s.log, s.address, s.key = s.state.ReadLog(record.ID), record.Address, record.Key
 	}
 	if record.PID != 0 {
 		s.facts.started, s.facts.ending = record.Started, nil

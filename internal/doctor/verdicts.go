@@ -18,6 +18,8 @@ const (
 type visit struct {
 	opening
 	facts
+	tools             *reply // the answer to tools/list, if one came in time
+	keptAs            string // the id of a copy that a host has open
 	wrapped, killMain bool
 }
 
@@ -63,6 +65,9 @@ func (v *visit) failedStart() verdict {
 		return judged(Fail, "It could not be observed: %v.", v.trouble)
 	case v.died() && v.started.IsZero():
 		return judged(Fail, "It %s.", redact.Text(v.ending.Describe())).fix("install the program, or correct the command or its folder.")
+	case v.died() && v.keptAs != "":
+		return judged(Fail, "It %s before it answered, while a copy was running under mcptend.%s", v.ending.Describe(), v.lastWords()).
+			fix(`if that copy holds a lock or a port, run "mcptend stop ` + v.keptAs + `" and check again.`)
 	case v.died():
 		return judged(Fail, "It %s before it answered.%s", v.ending.Describe(), v.lastWords()).
 			fix("run the command by hand, and check its arguments and environment.")
@@ -90,6 +95,9 @@ func (v *visit) protocol() verdict {
 			fix(refuse).remedy(v.wrapped, "starts it again")
 	case v.probe == nil:
 		return judged(Warn, "It speaks %s, but ignores the server/discover probe. New hosts wait 3 to 10 s for an answer, and the Go SDK never connects.", version).fix(refuse)
+	case v.tools == nil && !v.died():
+		return judged(Warn, "It speaks %s, but had not answered tools/list after %s. Hosts show no tools until it does.", version, ui.Duration(limits.list)).
+			fix("answer every request, if only with an error, and keep slow work out of the list.")
 	case v.stateless || speaksStateless(v.probe):
 		return judged(OK, "It speaks %s (stateless), and answers the probe.", statelessVersion)
 	}
@@ -103,6 +111,9 @@ func (v *visit) stdout() verdict {
 		return judged(Fail, "It frames messages with Content-Length headers, as LSP does. MCP hosts do not read those.").fix(oneLine)
 	case v.indented && v.version == "":
 		return judged(Fail, "It pretty-prints its JSON over several lines, and hosts read one message a line.").fix(oneLine)
+	case v.spokeStopping:
+		return judged(Fail, "Its first message came only once it was being stopped, as happens when output is buffered or has no newline.").
+			fix("end each message with a newline, and flush it.")
 	case v.noiseLines > 0:
 		return judged(Fail, "It printed %s of other text on stdout, the first being:\n  %s\nSome hosts drop the connection for that.",
 			ui.Count(v.noiseLines, "line"), excerpt(v.noise, 58)).fix("log to stderr.").remedy(v.wrapped, "moves such text to stderr")

@@ -34,6 +34,7 @@ type options struct {
 	probe         string
 	onCancel      string
 	crashOn       string
+	ignore        string
 	crashes       int
 	ignoreEOF     bool
 	ignoreSignals bool
@@ -58,6 +59,7 @@ func (o *options) flags() *flag.FlagSet {
 		oneOf(func(s string) { o.probe = s }, "answer", "pin", "refuse", "ignore", "mute", "exit"))
 	f.Func("on-cancel", "meet a cancel with: silence (default), reply, doom or exit", oneOf(func(s string) { o.onCancel = s }, "silence", "reply", "doom", "exit"))
 	f.StringVar(&o.crashOn, "crash-on", "", "crash on receiving this `method`")
+	f.StringVar(&o.ignore, "ignore", "", "never answer this `method`")
 	f.IntVar(&o.crashes, "crashes", 1, "obey -crash-on until the journal shows this many exits")
 	f.BoolVar(&o.ignoreEOF, "ignore-eof", false, "stay after stdin ends")
 	f.BoolVar(&o.ignoreSignals, "ignore-signals", false, "stay after SIGINT, SIGTERM and SIGHUP")

@@ -137,7 +137,7 @@ func (s *server) handle(m *message) string {
 		s.exit(exitFailure)
 	case m.Method == "notifications/cancelled":
 		s.cancel(string(m.Params.RequestID))
-	case m.ID == nil, s.probe == "mute" && !s.initialized && m.Method != "initialize":
+	case m.ID == nil, m.Method == s.ignore, s.probe == "mute" && !s.initialized && m.Method != "initialize":
 	case m.Method == "ping":
 		return m.result()
 	case m.Method == "server/discover":
