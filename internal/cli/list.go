@@ -82,7 +82,6 @@ func list(flags *serverFlags, asJSON bool) error {
 }
 
 func printListed(out ui.Output, c catalog, servers []listed) error {
-	const maxName = 64 // a name is typed into other commands, so the path gives way instead
 	var rows [][]string
 	var notes []string
 	for i, server := range servers {
@@ -90,15 +89,15 @@ func printListed(out ui.Output, c catalog, servers []listed) error {
 		if c.Entries[i].Scope == hosts.Local {
 			file += " (" + c.short(server.Project) + ")"
 		}
-		name := ui.Truncate(redact.Line(server.Name), maxName)
+		name := ui.Truncate(redact.Line(server.Name), out.Width) // and no more, since it is typed into other commands
 		rows = append(rows, []string{name, string(server.Transport), server.status(), cmp.Or(server.Host, "-"), file})
 		for _, weaker := range server.Shadows {
 			notes = append(notes, fmt.Sprintf("%s in %s overrides the one in %s", server.Name, file, c.short(weaker)))
 		}
 	}
 	columns := []ui.Column{
-		{Title: "NAME"}, {Title: "TYPE"}, {Title: "STATUS", Style: listedStyle}, {Title: "HOST"},
-		{Title: "FILE", Flex: true, KeepEnd: true},
+		{Title: "NAME", Fit: ui.Whole}, {Title: "TYPE"}, {Title: "STATUS", Style: listedStyle}, {Title: "HOST"},
+		{Title: "FILE", Fit: ui.TruncateStart},
 	}
 	if err := out.Table(columns, rows); err != nil {
 		return err

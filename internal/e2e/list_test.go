@@ -63,3 +63,15 @@ func TestListLeavesNoColumnEmpty(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestListFitsALongNameAndItsFile(t *testing.T) {
+	const name = "io.github.modelcontextprotocol/server-sequential-thinking"
+	s := testkit.New(t)
+	if err := os.WriteFile(s.Path("claude_desktop.json"), []byte(`{"mcpServers": {"`+name+`": {"command": "x"}}}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Split(s.Run("list", "--config", "claude_desktop.json").Stdout, "\n")
+	if len(lines) != 4 || lines[1] != name || len(lines[2]) > 80 || !strings.HasSuffix(lines[2], " claude_desktop.json") {
+		t.Errorf("got %q", lines)
+	}
+}

@@ -116,8 +116,8 @@ func PrintRows(out ui.Output, rows []Row) error {
 		cells = append(cells, rows[i].cells())
 	}
 	err := out.Table([]ui.Column{
-		{Title: "ID", Style: func(string) ui.Style { return ui.Dim }}, {Title: "NAME", Flex: true}, {Title: "STATE", Style: stateStyle},
-		{Title: "PID", Right: true}, {Title: "HOST", Flex: true}, {Title: "UP", Right: true},
+		{Title: "ID", Style: func(string) ui.Style { return ui.Dim }}, {Title: "NAME", Fit: ui.TruncateMiddle}, {Title: "STATE", Style: stateStyle},
+		{Title: "PID", Right: true}, {Title: "HOST", Fit: ui.Truncate}, {Title: "UP", Right: true},
 		{Title: "RESTARTS", Right: true}, {Title: "CALLS", Right: true}, {Title: "MEM", Right: true},
 	}, cells)
 	for _, row := range rows {

@@ -31,7 +31,7 @@ func (s *shell) showServers() error {
 		rows = append(rows, []string{status.Name, string(status.State), pid, strconv.Itoa(status.Restarts)})
 	}
 	err := s.sized(s.out).Table([]ui.Column{
-		{Title: "SERVER", Flex: s.out.Terminal}, {Title: "STATE", Style: stateStyle}, {Title: "PID", Right: true}, {Title: "RESTARTS", Right: true},
+		{Title: "SERVER", Fit: s.onScreen(ui.Whole)}, {Title: "STATE", Style: stateStyle}, {Title: "PID", Right: true}, {Title: "RESTARTS", Right: true},
 	}, rows)
 	for _, status := range statuses {
 		if text := trouble(status); text != "" {
@@ -42,6 +42,14 @@ func (s *shell) showServers() error {
 		}
 	}
 	return err
+}
+
+// onScreen leaves a script's rows as they are.
+func (s *shell) onScreen(fit ui.Fit) ui.Fit {
+	if !s.out.Terminal {
+		return nil
+	}
+	return fit
 }
 
 // trouble says what is wrong with a server, or how its last process went wrong.
@@ -65,7 +73,7 @@ func (s *shell) showTools(server string, tools []tool) error {
 	for _, t := range tools {
 		rows = append(rows, []string{"  " + t.name, firstLine(t.description)})
 	}
-	return s.sized(s.out).Table([]ui.Column{{}, {Flex: s.out.Terminal, Style: func(string) ui.Style { return ui.Dim }}}, rows)
+	return s.sized(s.out).Table([]ui.Column{{}, {Fit: s.onScreen(ui.Truncate), Style: func(string) ui.Style { return ui.Dim }}}, rows)
 }
 
 func (s *shell) showTool(server string, t tool) {

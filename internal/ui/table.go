@@ -16,13 +16,19 @@ const (
 // Column describes a column of a table.
 type Column struct {
 	Title string
-	// Flex lets its cells be cut to fit the width. KeepEnd cuts their start, as suits a path.
-	Flex, KeepEnd bool
+	// Fit, if set, lets the column be narrowed.
+	Fit Fit
 	// Right aligns it as for numbers.
 	Right bool
 	// Style, if set, chooses the style of a cell from its text.
 	Style func(cell string) Style
 }
+
+// Fit deals with a cell that may be too wide for its column.
+type Fit func(cell string, width int) string
+
+// Whole is the Fit of a first column that must not be cut. The rest of the row goes on the next line.
+func Whole(cell string, _ int) string { return cell }
 
 // Table prints aligned rows under their titles, if any column has one. Every
 // cell is disarmed. It exceeds the width only if the fixed columns force that.
@@ -55,7 +61,7 @@ func (o Output) Table(columns []Column, rows [][]string) error {
 func narrow(columns []Column, widths []int, limit int) {
 	total := -columnGap
 	for c := range widths {
-		if columns[c].Flex {
+		if columns[c].Fit != nil {
 			widths[c] = min(widths[c], max(limit, minFlexible))
 		}
 		total += widths[c] + columnGap
@@ -63,7 +69,7 @@ func narrow(columns []Column, widths []int, limit int) {
 	for ; total > limit; total-- {
 		widest := -1
 		for c, column := range columns {
-			if column.Flex && widths[c] > minFlexible && (widest < 0 || widths[c] >= widths[widest]) {
+			if column.Fit != nil && widths[c] > minFlexible && (widest < 0 || widths[c] >= widths[widest]) {
 				widest = c
 			}
 		}
@@ -83,8 +89,14 @@ func (o Output) row(columns []Column, widths []int, cells []string, titles bool)
 		} else if column.Style != nil {
 			style = column.Style(cells[c])
 		}
-		cell := truncate(cells[c], widths[c], column.KeepEnd)
+		cell := cells[c]
+		if column.Fit != nil {
+			cell = column.Fit(cell, widths[c])
+		}
 		padding := strings.Repeat(" ", max(0, widths[c]-Width(cell)))
+		if Width(cell) > widths[c] {
+			padding = "\n" + strings.Repeat(" ", widths[c])
+		}
 		if column.Right {
 			line.WriteString(padding + o.Paint(style, cell))
 		} else {

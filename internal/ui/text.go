@@ -17,6 +17,18 @@ func Width(text string) int { return uniseg.StringWidth(text) }
 // Truncate cuts the end off a line of plain text that is too wide.
 func Truncate(text string, width int) string { return truncate(text, width, false) }
 
+// TruncateStart is for a path.
+func TruncateStart(text string, width int) string { return truncate(text, width, true) }
+
+// TruncateMiddle is for names, which may differ at either end.
+func TruncateMiddle(text string, width int) string {
+	if Width(text) <= width {
+		return text
+	}
+	start := strings.TrimSuffix(Truncate(text, width/2), ellipsis)
+	return start + TruncateStart(text, width-Width(start))
+}
+
 func truncate(text string, width int, keepEnd bool) string {
 	if Width(text) <= width {
 		return text

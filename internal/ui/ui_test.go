@@ -12,11 +12,24 @@ func TestTableFitsAlignsAndDisarms(t *testing.T) {
 	var text strings.Builder
 	out := New(&text)
 	out.Width = 28
-	columns := []Column{{Title: "NAME", Flex: true}, {Title: "N", Right: true}, {Title: "FILE", Flex: true, KeepEnd: true}}
+	columns := []Column{{Title: "NAME", Fit: Truncate}, {Title: "N", Right: true}, {Title: "FILE", Fit: TruncateStart}}
 	err := out.Table(columns, [][]string{{"日本語のとても長い名前", "7", "/a/long/path/to/mcp.json"}, {"a\nb\x07", "10"}})
 	want := "NAME          N  FILE\n日本語のと…   7  …o/mcp.json\na b\\x07      10\n"
 	if err != nil || text.String() != want {
 		t.Errorf("got %v\n%swant\n%s", err, &text, want)
+	}
+}
+
+func TestTableKeepsLongNamesApart(t *testing.T) {
+	rows := [][]string{{"org/server-files", "1"}, {"org/server-time", "2"}, {"short", "3"}}
+	for want, fit := range map[string]Fit{
+		"org/s…-files  1\norg/s…r-time  2\nshort         3\n":                                    TruncateMiddle,
+		"org/server-files\n              1\norg/server-time\n              2\nshort         3\n": Whole,
+	} {
+		var text strings.Builder
+		if err := (Output{Writer: &text, Width: 15}).Table([]Column{{Fit: fit}, {}}, rows); err != nil || text.String() != want {
+			t.Errorf("got %v\n%swant\n%s", err, &text, want)
+		}
 	}
 }
 
