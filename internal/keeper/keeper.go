@@ -61,7 +61,7 @@ func start(spec Spec, reaper *proc.Reaper, trimmer *trimmer) (*Keeper, error) {
 	id := marker[:store.IDLength]
 	k.clock = newClock(func() { k.do(k.tick) })
 	k.diary.record = store.Record{
-		Format: store.Format, ID: id, Name: spec.Name, Key: spec.key(), Command: redact.Args(convert[string](spec.Args)),
+		Format: store.Format, ID: id, Name: spec.Name, Key: spec.key(), Command: redact.Command(convert[string](spec.Args), convert[string](spec.Env)),
 		Dir: string(spec.Dir), Grace: spec.Grace, TermGrace: spec.TermGrace,
 		Keeper: proc.Self(), Began: time.Now(), State: lifecycle.Pending,
 		Tree: proc.Ref{Scope: proc.Scope(), Marker: marker, MainOnly: spec.KillMain},

@@ -25,6 +25,21 @@ func Args(args []string) []string {
 	return masked
 }
 
+// Command is Args, and also masks the value of each secret-looking variable of
+// env, which a host may have expanded into an argument of any shape.
+func Command(args, env []string) []string {
+	const shortestSecret = 8
+	masked := Args(args)
+	for _, variable := range env {
+		if name, value, _ := strings.Cut(variable, "="); len(value) >= shortestSecret && isSecretName(name) {
+			for i, arg := range masked {
+				masked[i] = strings.ReplaceAll(arg, value, maskValue(value))
+			}
+		}
+	}
+	return masked
+}
+
 // Text masks the secret-looking parts of free text, such as a shell script, a
 // JSON document or an error message.
 func Text(s string) string {

@@ -126,3 +126,12 @@ func BenchmarkArgs(b *testing.B) {
 		redact.Args(args)
 	}
 }
+
+func TestCommandMasksWhatCameFromASecretVariable(t *testing.T) {
+	got := redact.Command(
+		[]string{"srv", "-k", "hunter2hunter2", "at=hunter2hunter2/x", "/home/someone", "/etc/keys/a.pem", "yes"},
+		[]string{"GITHUB_TOKEN=hunter2hunter2", "HOME=/home/someone", "TLS_KEY=/etc/keys/a.pem", "USE_TOKEN=yes"})
+	if want := []string{"srv", "-k", "***", "at=***/x", "/home/someone", "/etc/keys/a.pem", "yes"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
