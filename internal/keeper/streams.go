@@ -16,6 +16,9 @@ import (
 // would explain it.
 const exitPatience = 500 * time.Millisecond
 
+// promptPatience is how long a line of stderr may lack its end before it is logged as it is.
+const promptPatience = 2 * time.Second
+
 func (k *Keeper) writeStdin(s *server) {
 	if broken := s.stdin.run(); broken {
 		k.expectExit(s, "closed its stdin")
@@ -90,6 +93,9 @@ func (k *Keeper) pacer() *outbox {
 func (k *Keeper) readStderr(s *server) {
 	defer close(s.stderr.ended)
 	var partial []byte
+	prompt := time.AfterFunc(time.Hour, func() { k.do(func() { partial = k.logStderr(partial, true) }) })
+	prompt.Stop()
+	defer prompt.Stop()
 	for buffer := make([]byte, maxLoggedLine); ; {
 		n, err := s.stderr.Read(buffer)
 		k.trimmer.saw(n)
@@ -97,7 +103,9 @@ func (k *Keeper) readStderr(s *server) {
 		k.do(func() {
 			k.forwardStderr(chunk)
 			s.stderrTail.Add(chunk)
-			partial = k.logStderr(append(partial, chunk...), err != nil)
+			if partial = k.logStderr(append(partial, chunk...), err != nil); len(partial) > 0 {
+				prompt.Reset(promptPatience)
+			}
 		})
 		if err != nil {
 			return

@@ -28,12 +28,19 @@ func (f *facts) present() string {
 		return fmt.Sprintf("It is %s.", f.State)
 	case f.State == lifecycle.Stopping:
 		return strings.Join(said(fmt.Sprintf("Pid %d is being stopped, and has %s from EOF to exit.", f.PID, f.Grace), f.asking(f.after)), " ")
+	case f.awaitsRestart():
+		return fmt.Sprintf("Pid %d is to be restarted once its calls in flight have finished, or had %s. New requests wait.", f.PID, f.Grace)
 	case f.State == lifecycle.Pending:
 		return fmt.Sprintf("It is starting as pid %d, and has sent no message yet.", f.PID)
 	case f.Ending != nil:
 		return fmt.Sprintf("It was started again, and is %s as pid %d.%s", f.State, f.PID, interruptions(f.after))
 	}
 	return fmt.Sprintf("It is %s as pid %d.%s", f.State, f.PID, interruptions(f.after))
+}
+
+func (f *facts) awaitsRestart() bool {
+	start := lastIndex(f.after, store.KindStart)
+	return count(f.after[start+1:], store.ReasonRestart) > 0
 }
 
 // dismissal says who stopped a server that was between processes.
@@ -96,7 +103,9 @@ func (f *facts) history() (notes []string) {
 		notes = append(notes, fmt.Sprintf("It printed %s of text on stdout, which mcptend moved to stderr.", ui.Count(n, "line")))
 	}
 	if lacksBeginning(f.Server, log) {
-		notes = append(notes, fmt.Sprintf("Its oldest events are no longer in the log, so this may not be all; it has had %s.", ui.Count(f.Restarts, "restart")))
+		if notes = append(notes, "Its oldest events are no longer in the log, so this may not be all."); f.Restarts > 0 {
+			notes = append(notes, fmt.Sprintf("It has had %s.", ui.Count(f.Restarts, "restart")))
+		}
 	}
 	return said(notes...)
 }
@@ -167,6 +176,8 @@ func (f *facts) adviceOnEnding() string {
 		return `Reconnect it in its host. That, or "mcptend ps", stops whatever the keeper left running.`
 	case wasKilled(e), passedOnSignal(e) != "", e.Step == lifecycle.StepEOF && diedOfSentSignal(e):
 		return "Look for what sent it: the out-of-memory killer (see dmesg), a clean-up script or a person."
+	case e.Kind == lifecycle.Requested && f.silence() != "":
+		return `If its host gave up on it, "mcptend doctor -- COMMAND" checks its start.`
 	case e.Kind == lifecycle.Requested && (e.Step == lifecycle.StepEOF || e.Step == ""):
 		return nothingToDo
 	case e.Kind == lifecycle.Requested && f.haste() != "":

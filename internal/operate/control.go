@@ -3,6 +3,7 @@ package operate
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/mcptend/mcptend/internal/keeper"
@@ -72,7 +73,7 @@ func Stop(state store.Store, s *Server) (string, error) {
 }
 
 // Restart replaces the process, and says how that went.
-func Restart(_ store.Store, s *Server) (string, error) {
+func Restart(state store.Store, s *Server) (string, error) {
 	asked := time.Now()
 	outcome, err := complete(s, link.Restart)
 	r := outcome.Record
@@ -80,7 +81,7 @@ func Restart(_ store.Store, s *Server) (string, error) {
 	case err != nil:
 		return "", err
 	case r != nil && outcome.Code == 0:
-		return fmt.Sprintf("Restarted %s (%s), now pid %d.", s.Name, s.ShortID, r.PID), nil
+		return strings.TrimSpace(fmt.Sprintf("Restarted %s (%s), now pid %d. %s", s.Name, s.ShortID, r.PID, cost(state, r, asked))), nil
 	case r == nil || r.Ending == nil || r.Ending.Kind == lifecycle.Requested || r.State == lifecycle.Stopped && r.Ended.Before(asked):
 		return "", errors.New(keeper.BeingStopped)
 	}
@@ -92,4 +93,13 @@ func Restart(_ store.Store, s *Server) (string, error) {
 		next += ". Its last stderr lines:\n" + r.Ending.Stderr
 	}
 	return "", fmt.Errorf("the new process %s; %s", r.Ending.Describe(), next)
+}
+
+// cost tells of the calls that a restart failed.
+func cost(state store.Store, r *store.Record, asked time.Time) string {
+	if r.Ended.Before(asked) { // there was no process
+		return ""
+	}
+	log, _ := state.ReadLog(r.ID).Next() // the restart has worked either way
+	return gather(&Server{Record: *r}, log).casualties()
 }

@@ -94,10 +94,13 @@ func TestAnUnreadableStateFolderIsAnError(t *testing.T) {
 func TestAShortWordMeansANameBeforeAnID(t *testing.T) {
 	t.Parallel()
 	servers := []operate.Server{{Record: store.Record{ID: "db123456", Name: "files"}}, {Record: store.Record{ID: "99999999", Name: "dbhub"}}}
-	for word, want := range map[string]string{"db": "dbhub", "db1": "files", "db12": "files", "9": "dbhub"} {
+	for word, want := range map[string]string{"db": "dbhub", "db1": "files", "db12": "files", "999": "dbhub"} {
 		if found, _ := operate.Match(servers, word); len(found) != 1 || found[0].Name != want {
 			t.Errorf("%s: got %+v", word, found)
 		}
+	}
+	if found, err := operate.Match(servers[:1], "db"); err == nil {
+		t.Errorf("a mistyped name matched %+v", found)
 	}
 }
 

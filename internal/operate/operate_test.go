@@ -70,7 +70,7 @@ func TestPsFollowsAServerFromNothingToItsEnd(t *testing.T) {
 	if row.State != lifecycle.Connected || row.PID != pid || row.Hosts != 1 || row.Restarts != 1 || row.Calls != 1 || row.Memory < 1<<20 || row.HostPrograms[0] != "rudehost" {
 		t.Errorf("got %+v", row)
 	}
-	expect(t, box, "ps", 0, "a-name-th", "connected", "rudehost")
+	expect(t, box, "ps", 0, "a-name-t", "-columns", "connected", "rudehost")
 	host.HangUp()
 	expect(t, box, "ps", 0, "ps --all")
 	if row := decode[[]operate.Row](t, box, "ps", "--all")[0]; row.State != lifecycle.Stopped || row.PID != 0 || row.Hosts != 0 {
@@ -112,6 +112,14 @@ func TestLogsAreOneTimelineAcrossRestarts(t *testing.T) {
 	expect(t, box, "logs a --since 1d --json", 0, `"kind":"finish"`)
 	expect(t, box, "logs a --since soon", 2, "want an age")
 	expect(t, box, "logs z", 1, `no server matches "z"; there are records of a`)
+}
+
+func TestLogsShowAPromptThatHasNoNewline(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	host, _ := keep(box, "a")
+	host.Call("print", args{Stderr: []byte("Press Enter: ")})
+	box.AwaitEvent("Press Enter: ")
 }
 
 func TestTraceShowsLatencyAndWhatWasDropped(t *testing.T) {
@@ -217,12 +225,13 @@ func TestRestartFinishesCallsAndQueuesNewOnes(t *testing.T) {
 	for _, revision := range []string{rudehost.Handshake, rudehost.Stateless} {
 		box := testkit.New(t)
 		server := box.Server()
-		host := box.Keep(server, "--name", "a").Open(revision)
+		host := box.Keep(server, "--name", "a", "--grace", "5m").Open(revision)
 		old, running := host.ServerPID(), host.Begin("wait", args{Until: "go"})
 		server.Await(sample.Working)
 		restarted := make(chan testkit.Result)
 		go func() { restarted <- box.Run("restart", "a") }()
 		box.AwaitEvent("asked to restart")
+		expect(t, box, "why a", 0, "is to be restarted once its calls in flight have finished")
 		queued := host.Begin("pid", args{})
 		box.Touch("go")
 		host.Result(running)
@@ -232,6 +241,15 @@ func TestRestartFinishesCallsAndQueuesNewOnes(t *testing.T) {
 		server.Await(sample.CleanedUp)
 		expect(t, box, "why a", 0, `ran "mcptend restart"`, "Not a failure")
 	}
+}
+
+func TestRestartCountsTheCallsThatItFailed(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	server := box.Server()
+	box.Keep(server, "--name", "a", "--grace", "100ms").Open(rudehost.Handshake).Begin("wait", args{Until: "never"})
+	server.Await(sample.Working)
+	expect(t, box, "restart a", 0, "That failed 1 call in flight.")
 }
 
 func TestRestartOfABrokenServerSaysSoAndCanBeRepeated(t *testing.T) {

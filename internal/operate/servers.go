@@ -79,7 +79,7 @@ func abbreviateIDs(servers []Server) {
 
 // Match returns the servers that a word names: by id, else by name, else by the
 // start of either. A word shorter than any id that is shown means a name, if it
-// can. It is an error if there are none.
+// can, and one as short as "db" always does. It is an error if there are none.
 func Match(servers []Server, word string) ([]Server, error) {
 	for _, matches := range []func(*Server) bool{
 		func(s *Server) bool { return s.ID == word },
@@ -87,7 +87,7 @@ func Match(servers []Server, word string) ([]Server, error) {
 		func(s *Server) bool {
 			return word != "" && (strings.HasPrefix(s.Name, word) || len(word) >= shortID && strings.HasPrefix(s.ID, word))
 		},
-		func(s *Server) bool { return word != "" && strings.HasPrefix(s.ID, word) },
+		func(s *Server) bool { return len(word) == shortID-1 && strings.HasPrefix(s.ID, word) },
 	} {
 		if found := Filter(servers, matches); len(found) > 0 {
 			return found, nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcptend/mcptend/internal/keeper"
 	"github.com/mcptend/mcptend/internal/lifecycle"
 	"github.com/mcptend/mcptend/internal/relay"
 	"github.com/mcptend/mcptend/internal/store"
@@ -26,7 +27,7 @@ func (f *facts) ending() string {
 	case e == nil:
 		return "It has not ended."
 	case e.Kind == lifecycle.Requested:
-		return strings.Join(said(f.request(e.Trigger, f.life), ladder(e), f.haste()), " ")
+		return strings.Join(said(f.silence(), f.request(e.Trigger, f.life), ladder(e), f.haste()), " ")
 	case e.Kind == lifecycle.Lost:
 		return fmt.Sprintf("Its keeper (pid %d) was killed, or the machine went down, so nobody saw how the server ended.", f.Keeper.PID)
 	case wasKilled(e):
@@ -34,7 +35,7 @@ func (f *facts) ending() string {
 	case passedOnSignal(e) != "":
 		return fmt.Sprintf("The server exited with status %d, by which a program or its launcher usually reports %s. mcptend had sent it no signal.", e.ExitCode, passedOnSignal(e))
 	case e.Kind == lifecycle.StartFailed && e.Cause != "":
-		return "The server failed to start: it " + strings.TrimSuffix(e.Cause, ".") + "."
+		return "The server failed to start: " + strings.TrimPrefix("it "+strings.TrimSuffix(e.Cause, "."), "it "+keeper.Unstartable) + "."
 	case e.Kind == lifecycle.StartFailed:
 		return "The server failed to start: it " + e.Describe() + " before it sent any message."
 	case e.Kind == lifecycle.Exited:
@@ -126,6 +127,16 @@ func commandIn(log []store.Entry) string {
 		}
 	}
 	return text
+}
+
+// silence tells of a process that a host spoke to, and that had not answered by its stop.
+func (f *facts) silence() string {
+	own := f.own()
+	starts, steps := ofKind(own, store.KindStart), ofKind(own, store.KindStep)
+	if len(starts) == 0 || len(steps) == 0 || len(ofKind(f.life, store.KindClient)) == 0 || len(ofKind(own, store.KindConnected)) > 0 {
+		return ""
+	}
+	return "The server had sent no message in " + ui.Duration(steps[0].Time.Sub(starts[0].Time.Time)) + "."
 }
 
 // haste explains a SIGTERM that came before the grace was over.

@@ -74,6 +74,17 @@ func TestWhyCountsTheCallsThatAStopCutShort(t *testing.T) {
 	expect(t, box, "why a", 0, "That failed 1 call in flight", "raise --grace from 100ms")
 }
 
+func TestWhySaysThatAStoppedServerNeverAnswered(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	server := box.Server("--ignore", "initialize")
+	host := box.Keep(server, "--name", "a")
+	host.Send(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"clientInfo":{"name":"hasty"}}}`)
+	server.Await(sample.Received)
+	host.HangUp()
+	expect(t, box, "why a", 0, "had sent no message in", "Not a failure", "mcptend doctor")
+}
+
 func TestWhyAndLogsSayThatTheLogWasRotated(t *testing.T) {
 	t.Parallel()
 	box := testkit.New(t)
@@ -83,7 +94,7 @@ func TestWhyAndLogsSayThatTheLogWasRotated(t *testing.T) {
 		host.Call("print", args{Stderr: []byte(strings.Repeat("x", 4000) + "\n"), Repeat: 200})
 	}
 	host.HangUp()
-	expect(t, box, "why a", 0, "no longer in the log", "it has had 1 restart")
+	expect(t, box, "why a", 0, "no longer in the log", "It has had 1 restart")
 	if notes := box.Run("logs", "a").Stderr; !strings.Contains(notes, "no longer in the log") {
 		t.Errorf("got %q", notes)
 	}

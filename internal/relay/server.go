@@ -185,12 +185,12 @@ func (r *Relay) settle(req *request, loss Loss) {
 	case req.item != nil && (!received || req.listening() || req.isHarmless() && loss.Blameless):
 		r.requeue(req)
 	case r.isProbe(req):
-		r.note(Unserved, "the server ended on %s, so the host is told that it lacks that method", req)
+		r.note(Unserved, "the server ended without answering %s, so the host is told that it lacks that method", req)
 		refusal, _ := wire.Scan(wire.NewError(req.id, wire.MethodNotFound, loss.explain(" on server/discover.")))
 		r.learn(req, &refusal.Messages[0])
 		r.answer(req, refusal.Raw, req.batch)
 	case req.item != nil && req.isHarmless() && !req.retried:
-		r.note(Replay, "%s will be sent once more", req)
+		r.note(Replay, "%s will be sent once more if the server starts again", req)
 		req.retried = true
 		r.requeue(req)
 	default:

@@ -29,7 +29,7 @@ type Call struct {
 
 // Run makes the call, reports it, stops the server, and returns the exit status.
 func (call Call) Run(p Process) int {
-	c := newClient(p)
+	c := newClient("call", p)
 	err := c.host.Start(call.Server)
 	if err == nil {
 		err = call.perform(c, p.Signals)

@@ -69,6 +69,14 @@ func TestCallExplainsAServerThatFails(t *testing.T) {
 	equal(t, "prefixes", strings.Count(got.Stderr, "mcptend:"), 1)
 }
 
+func TestCallDoesNotWaitForEverForAList(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	config := configure(t, box, "c.json", servers{"listless": box.Server("--ignore", "tools/list").Argv})
+	equal(t, "with JSON", box.Run("call", config, "listless", "echo", `{"text":"hello"}`).Stdout, "hello\n")
+	contains(t, box.Run("call", config, "listless", "echo", "text=hello").Stderr, "did not answer tools/list within 100ms")
+}
+
 func TestAProjectsServerNeedsApproval(t *testing.T) {
 	t.Parallel()
 	box := testkit.New(t)

@@ -30,6 +30,7 @@ type Process struct {
 // client is what call and shell share: a host and a screen.
 type client struct {
 	*screen
+	name     string // as servers and the log see it
 	host     *mcptend.Host
 	activity activity
 	// told is the last failure that was explained, and so is no news.
@@ -40,8 +41,8 @@ type client struct {
 	elicit func(ctx context.Context, server string, params *mcp.ElicitParams) *mcp.ElicitResult
 }
 
-func newClient(p Process) *client {
-	c := &client{screen: newScreen(p.Stdout, p.Stderr)}
+func newClient(command string, p Process) *client {
+	c := &client{name: "mcptend-" + command, screen: newScreen(p.Stdout, p.Stderr)}
 	c.host = &mcptend.Host{Binary: p.Binary, NewClient: c.forServer}
 	return c
 }
@@ -59,7 +60,7 @@ func (c *client) forServer(server config.Server) *mcp.Client {
 			return c.elicit(ctx, server.Name, r.Params), nil
 		}
 	}
-	return mcp.NewClient(&mcp.Implementation{Name: "mcptend", Version: version.String()}, options)
+	return mcp.NewClient(&mcp.Implementation{Name: c.name, Version: version.String()}, options)
 }
 
 func (c *client) serverNames() (names []string) {
@@ -81,7 +82,7 @@ func (c *client) statusOf(name string) mcptend.Status {
 func (c *client) explain(err error) string {
 	failure, ok := errors.AsType[*mcptend.ServerError](err)
 	if !ok {
-		return err.Error()
+		return strings.Replace(err.Error(), ": mcptend: ", ": ", 1) // the keeper signs its errors
 	}
 	c.told.Store(failure)
 	stderr := c.statusOf(failure.Server).Stderr

@@ -7,11 +7,13 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/mcptend/mcptend/internal/cli"
+	"github.com/mcptend/mcptend/internal/shell"
 	"github.com/mcptend/mcptend/internal/testkit"
 	"github.com/mcptend/mcptend/internal/wire"
 )
@@ -24,6 +26,9 @@ func TestMain(m *testing.M) {
 		if len(args) > 0 && args[0] == fixture {
 			serveFixture()
 			return 0
+		}
+		if slices.Contains(args, "listless") {
+			shell.Listless()
 		}
 		return cli.Main(args)
 	})

@@ -36,7 +36,7 @@ type runningCall struct {
 // Run starts the servers, obeys commands until it is told to exit, and stops
 // the servers. The exit status is 1 if one of them has failed.
 func Run(p Process, servers []config.Server) (status int, _ error) {
-	s := &shell{client: newClient(p), signals: p.Signals, questions: make(chan question)}
+	s := &shell{client: newClient("shell", p), signals: p.Signals, questions: make(chan question)}
 	if s.console = openConsole(p, s.screen); s.console != nil {
 		defer s.console.restore()
 		s.elicit = s.refer

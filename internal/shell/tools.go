@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,6 +20,11 @@ import (
 
 // maxPages bounds a list of tools, whose cursors may never end.
 const maxPages = 1000
+
+// listPatience bounds the wait for all of a list's pages.
+var listPatience = 30 * time.Second
+
+var errNoList = errors.New("it did not answer tools/list")
 
 type tool struct {
 	name, description string
@@ -34,6 +40,8 @@ func (c *client) listTools(ctx context.Context, server string) (tools []tool, _ 
 	if err != nil {
 		return nil, err
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, listPatience, errNoList)
+	defer cancel()
 	for seen, cursor := map[string]bool{}, ""; !seen[cursor]; {
 		if seen[cursor] = true; len(seen) > maxPages {
 			return nil, fmt.Errorf("%s: its list of tools has more than %d pages", server, maxPages)
@@ -41,7 +49,9 @@ func (c *client) listTools(ctx context.Context, server string) (tools []tool, _ 
 		page, err := request(ctx, "tools", func(ctx context.Context) (mcp.Result, error) {
 			return session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 		})
-		if err != nil {
+		if err != nil && errors.Is(context.Cause(ctx), errNoList) {
+			return nil, fmt.Errorf("%s: %w within %s", server, errNoList, listPatience)
+		} else if err != nil {
 			return nil, blame(server, "cannot list its tools: ", err)
 		}
 		for _, t := range page.Get("tools").Elements() {
@@ -114,14 +124,14 @@ func (c *client) call(ctx context.Context, server, name string, arguments toolca
 	return result, nil
 }
 
-// lookUp does without the list of a server that refuses to give one, if it can.
+// lookUp does without the list of a server that gives none, if it can.
 func (c *client) lookUp(ctx context.Context, server, name string, arguments toolcall.Arguments) (tool, error) {
 	tools, err := c.listTools(ctx, server)
 	if err == nil {
 		return findTool(tools, server, name)
 	}
 	_, refused := errors.AsType[*jsonrpc.Error](err)
-	if _, broken := errors.AsType[*mcptend.ServerError](err); refused && !broken && !arguments.NeedSchema() {
+	if _, broken := errors.AsType[*mcptend.ServerError](err); (refused && !broken || errors.Is(err, errNoList)) && !arguments.NeedSchema() {
 		return tool{name: name}, nil
 	}
 	return tool{}, err
