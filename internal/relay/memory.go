@@ -57,14 +57,16 @@ func (r *Relay) keep(question string, kept wire.Value) {
 }
 
 // checkProbe gives the first process the probe that the memory accepted for it,
-// so that the next connection gets what it says now.
+// so that the next connection gets what it says now. A replacement with nothing
+// else to answer gets it too, or it could not be seen to have started.
 func (r *Relay) checkProbe() {
 	s := &r.session
-	if probe := s.unchecked; probe != nil && s.pinned() {
-		s.unchecked = nil
+	if probe := s.prober; s.pinned() && (s.unchecked || len(r.queue)+len(s.lists) == 0) {
 		r.own(wire.Discover, probe.message.Params, func(answer *wire.Message) {
-			s.probed = answer.Raw
-			r.remember(r.question(&probe.message), answer)
+			if s.unchecked || answer.Succeeded() {
+				s.probed, s.unchecked = answer.Raw, false
+				r.remember(r.question(&probe.message), answer)
+			}
 		})
 	}
 }

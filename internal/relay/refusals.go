@@ -8,9 +8,8 @@ import "github.com/mcptend/mcptend/internal/wire"
 func (r *Relay) learnProbe(req *request, answer *wire.Message) {
 	s := &r.session
 	s.probe, s.probed, s.probedLate = signature(&req.item.message), answer.Raw, s.hello != nil && req.sent && !req.lapsed
-	if r.rememberProbe(); !req.sent {
-		s.unchecked = req.item
-	}
+	s.prober, s.unchecked = req.item, !req.sent
+	r.rememberProbe()
 }
 
 // rememberProbe leaves a plain refusal out until a handshake has worked, since
@@ -26,7 +25,7 @@ func (r *Relay) learnRefusal(req *request, answer *wire.Message) {
 	case req.item == nil:
 	case req.method == wire.Initialize && s.hello == nil && s.probed != nil && isPlainRefusal(s.probed): // so the next host asks again
 		r.keep(probeOf+s.probe, nil)
-		s.probe, s.probed, s.unchecked = "", nil, nil
+		s.probe, s.probed, s.unchecked = "", nil, false
 	case listKinds[req.method] != "" && !s.offers(req.method) && codeOf(answer.Raw) == wire.MethodNotFound: // some hosts ask regardless
 		r.remember(r.question(&req.item.message), answer)
 	}

@@ -22,7 +22,8 @@ type session struct {
 	probe        string     // the signature of the first probe
 	probed       wire.Value // its whole answer
 	probedLate   bool       // after the handshake, when a process may refuse what a new one would take
-	unchecked    *item      // that probe, if only the memory has answered it
+	prober       *item      // that probe
+	unchecked    bool       // only the memory has answered it
 	acknowledged bool       // some host of a shared server has sent initialized
 	hello        wire.Value // the params of the accepted initialize; nil if stateless
 	welcome      wire.Value // its result
