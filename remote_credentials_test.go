@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -157,7 +158,10 @@ func TestRemoteOAuth(t *testing.T) {
 }
 
 // stuckOAuth never finishes authorizing or, if it has a refresh, that.
-type stuckOAuth struct{ refresh chan struct{} }
+type stuckOAuth struct {
+	refresh chan struct{}
+	logins  chan string
+}
 
 func (o stuckOAuth) TokenSource(context.Context) (oauth2.TokenSource, error) { return o, nil }
 
@@ -168,7 +172,10 @@ func (o stuckOAuth) Token() (*oauth2.Token, error) {
 	return &oauth2.Token{}, nil
 }
 
-func (stuckOAuth) Authorize(ctx context.Context, _ *http.Request, _ *http.Response) error {
+func (o stuckOAuth) Authorize(ctx context.Context, _ *http.Request, _ *http.Response) error {
+	if o.logins != nil {
+		o.logins <- "login"
+	}
 	<-ctx.Done()
 	return ctx.Err()
 }
@@ -187,7 +194,7 @@ func TestRemoteStuckOAuth(t *testing.T) {
 		}
 		refresh := make(chan struct{})
 		defer close(refresh)
-		expectRemote(t, start(stuckOAuth{refresh}), mcptend.Pending, 0)
+		expectRemote(t, start(stuckOAuth{refresh: refresh}), mcptend.Pending, 0)
 	})
 }
 
@@ -237,4 +244,53 @@ func TestRemoteRefusalIsExplained(t *testing.T) {
 			_ = expectFailure(t, hostFor(t, &mcptend.Host{HTTPClient: web}, entry), text)
 		})
 	}
+}
+
+func TestRemoteCancelDuringALoginStartsNoOther(t *testing.T) {
+	s, logins, told := newWebServer(t, "stream"), make(chan string, 2), make(chan string, 1)
+	s.before = func(w http.ResponseWriter, _ *http.Request, method string) bool {
+		if method == "notifications/cancelled" {
+			told <- method
+		} else if method != "tools/call" {
+			return false
+		}
+		w.WriteHeader(http.StatusUnauthorized)
+		return true
+	}
+	host := hostFor(t, &mcptend.Host{OAuth: func(config.Server) auth.OAuthHandler { return stuckOAuth{logins: logins} }}, s.start().entry())
+	ctx, cancel := context.WithCancel(patient(t))
+	call := inBackground(func() error { return callWeb(ctx, host, "count") })
+	expectHeard(t, logins)
+	cancel()
+	<-call
+	expectHeard(t, told)
+	if session, err := host.Session(patient(t), "web"); err != nil || session.Ping(patient(t), nil) != nil {
+		t.Errorf("the cancel cost the connection: %+v", host.Status())
+	}
+	if len(logins) > 0 {
+		t.Error("the cancel started another login")
+	}
+}
+
+func TestRemoteCallThatRacesAReconnectShowsNoURL(t *testing.T) {
+	s := newWebServer(t, "stream")
+	host := hostFor(t, &mcptend.Host{}, s.start().entryWithSecrets())
+	var callers sync.WaitGroup
+	var done atomic.Bool
+	for range 6 {
+		callers.Go(func() {
+			for !done.Load() {
+				if err := callWeb(t.Context(), host, "count"); err != nil && strings.Contains(err.Error(), "secret") {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	for range 100 {
+		if err := host.Reconnect(patient(t), "web"); err != nil {
+			t.Error(err)
+		}
+	}
+	done.Store(true)
+	callers.Wait()
 }

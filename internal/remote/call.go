@@ -164,7 +164,7 @@ func (c *Conn) call(ctx context.Context, next mcp.MethodHandler, method string, 
 		}
 		return nil, true, ctx.Err()
 	case failure != nil:
-	case !k.open && inner.Err() == nil && !errors.Is(err, mcp.ErrConnectionClosed):
+	case !k.open && inner.Err() == nil && c.life.Err() == nil && !errors.Is(err, mcp.ErrConnectionClosed):
 		return nil, true, err // the server's own answer, or the caller's mistake
 	default:
 		if errors.Is(err, mcp.ErrConnectionClosed) {

@@ -189,9 +189,9 @@ func (x *exchange) refusal(resp *http.Response) error {
 }
 
 // isOptional is true of the first GET of Streamable HTTP, which servers decline
-// with all sorts of statuses.
+// with all sorts of statuses, and of a cancel, which is not worth a login.
 func (x *exchange) isOptional() bool {
-	return x.req.Method == http.MethodGet && !x.legacy && !x.ready.Load()
+	return x.message.Method == wire.Cancelled || x.req.Method == http.MethodGet && !x.legacy && !x.ready.Load()
 }
 
 // glance reads the start of a body that we can do without, and closes it.
