@@ -261,6 +261,7 @@ func (c *connection) Close() error {
 	case <-c.done:
 		<-c.ended
 	case <-giveUp:
+		c.stderr.shut()
 	}
 	return nil
 }

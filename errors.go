@@ -2,6 +2,7 @@ package mcptend
 
 import (
 	"errors"
+	"fmt"
 	"os/exec"
 	"strings"
 
@@ -19,7 +20,7 @@ var (
 	// ErrUnauthorized marks a remote server's 401 or 403, which is not retried.
 	ErrUnauthorized = remote.ErrUnauthorized
 	// ErrNotApproved is why a Host fails a server whose Project field is set.
-	ErrNotApproved = errors.New("it comes from a project's file; ask the user, and then clear its Project field")
+	ErrNotApproved = errors.New("it comes from a project's file; ask the user, and then clear its Project field and Start it again")
 	// ErrUnknownServer marks a name that a Host was not given.
 	ErrUnknownServer = errors.New("no such server")
 	// ErrClosed marks the use of a Host after Close.
@@ -34,7 +35,7 @@ type ServerError struct {
 	Err    error
 }
 
-func (e *ServerError) Error() string { return e.Server + ": " + e.Err.Error() }
+func (e *ServerError) Error() string { return fmt.Sprintf("%s: %v", e.Server, e.Err) }
 
 func (e *ServerError) Unwrap() error { return e.Err }
 

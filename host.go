@@ -43,8 +43,9 @@ type Host struct {
 }
 
 // Start adds servers and starts them all at once, without waiting: one that is
-// slow or broken delays no other. Disabled servers are left out. If it returns
-// an error, such as for a name that is taken, it has started none.
+// slow or broken delays no other. Disabled servers are left out, and one that has
+// failed is replaced by a new one of its name, such as with new credentials. If
+// it returns an error, such as for a name that is taken, it has started none.
 func (h *Host) Start(servers ...config.Server) error {
 	var added []*server
 	for _, c := range servers {
@@ -58,14 +59,21 @@ func (h *Host) Start(servers ...config.Server) error {
 		return ErrClosed
 	}
 	names := map[string]bool{}
-	for _, s := range slices.Concat(h.servers, added) {
+	for _, s := range h.servers {
+		names[s.config.Name] = s.status.State != Failed || !s.run.settled
+	}
+	for _, s := range added {
 		if s.config.Name == "" || names[s.config.Name] {
 			return fmt.Errorf("mcptend: each server needs a name of its own, and %q is not one", s.config.Name)
 		}
 		names[s.config.Name] = true
 	}
-	h.servers = append(h.servers, added...)
 	for _, s := range added {
+		if at := h.index(s.config.Name); at >= 0 {
+			s.run, s.status, h.servers[at] = h.servers[at].run, h.servers[at].status, s // that run may still be stopping
+		} else {
+			h.servers = append(h.servers, s)
+		}
 		s.begin()
 	}
 	return nil
@@ -93,25 +101,33 @@ func (h *Host) Status() []Status {
 // Session returns a server's session, waiting while it is pending. A local
 // server keeps its session across crashes, but a remote one gets a new one with
 // each connection, so ask again for each use. Do not close it.
-func (h *Host) Session(ctx context.Context, name string) (session *mcp.ClientSession, err error) {
+func (h *Host) Session(ctx context.Context, name string) (*mcp.ClientSession, error) {
+	_, session, err := h.awaitSession(ctx, name)
+	return session, err
+}
+
+func (h *Host) awaitSession(ctx context.Context, name string) (r *run, session *mcp.ClientSession, err error) {
 	waited := h.await(ctx, func() bool {
 		var s *server
 		if s, err = h.find(name); err == nil {
-			session, err = s.run.session, s.unavailable()
+			r, session, err = s.run, s.run.session, s.unavailable()
 		}
 		return session != nil || err != nil
 	})
 	if err = cmp.Or(waited, err); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return session, nil
+	return r, session, nil
 }
 
 // CallTool calls a server's tool. Cancelling the context cancels that call only.
 func (h *Host) CallTool(ctx context.Context, server string, params *mcp.CallToolParams) (*mcp.CallToolResult, error) {
-	session, err := h.Session(ctx, server)
-	if err != nil {
+	r, session, err := h.awaitSession(ctx, server)
+	switch {
+	case err != nil:
 		return nil, err
+	case r.hungUp != nil:
+		return r.callLocal(ctx, session, params)
 	}
 	return session.CallTool(ctx, params)
 }
@@ -153,8 +169,12 @@ func (h *Host) Close(ctx context.Context) ([]Status, error) {
 	return h.Status(), err
 }
 
+func (h *Host) index(name string) int {
+	return slices.IndexFunc(h.servers, func(s *server) bool { return s.config.Name == name })
+}
+
 func (h *Host) find(name string) (*server, error) {
-	at := slices.IndexFunc(h.servers, func(s *server) bool { return s.config.Name == name })
+	at := h.index(name)
 	switch {
 	case h.closed:
 		return nil, ErrClosed

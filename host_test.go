@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -261,5 +263,70 @@ func TestAServerIsConnectedOnceWaitReturns(t *testing.T) {
 		if err := host.Reconnect(patient(t), "a"); err != nil {
 			t.Fatal(err)
 		}
+	}
+}
+
+func awaitStatus(box *testkit.Sandbox, host *mcptend.Host, state mcptend.State, restarts int) {
+	box.Eventually(string(state), func() bool { s := host.Status()[0]; return s.State == state && s.Restarts == restarts })
+}
+
+func TestAStatelessServerIsConnectedAgainUnasked(t *testing.T) {
+	box, host := sandbox(t), new(mcptend.Host)
+	startLocal(t, host, entry(box, "a", box.Server()))
+	box.Signal(hostPID(t, host, "a"), os.Kill)
+	awaitStatus(box, host, mcptend.Connected, 1)
+}
+
+func TestAMissedKeepAliveIsAFailureThatSaysSo(t *testing.T) {
+	box := sandbox(t)
+	host := &mcptend.Host{NewClient: func(config.Server) *mcp.Client {
+		return mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{KeepAlive: 50 * time.Millisecond})
+	}}
+	startLocal(t, host, entry(box, "a", box.Server("--probe", "refuse", "--ignore", "ping")))
+	awaitStatus(box, host, mcptend.Failed, 0)
+	if err := host.Status()[0].Err; !strings.Contains(err.Error(), "KeepAlive") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCloseEndsACallThatWaitsForTheUser(t *testing.T) {
+	const question = `{"jsonrpc":"2.0","id":2,"result":{"resultType":"input_required","inputRequests":{"a":` +
+		`{"method":"elicitation/create","params":{"message":"?","requestedSchema":{"type":"object"}}}}}}` + "\n"
+	box, asked := sandbox(t), make(chan string)
+	host := &mcptend.Host{NewClient: func(config.Server) *mcp.Client {
+		return mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
+			ElicitationHandler: func(ctx context.Context, _ *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+				close(asked)
+				<-ctx.Done()
+				return nil, ctx.Err()
+			},
+		})
+	}}
+	startLocal(t, host, entry(box, "a", box.Server()))
+	call := inBackground(func() error {
+		_, err := host.CallTool(patient(t), "a", tool("print", args{Text: question}))
+		return err
+	})
+	expectHeard(t, asked)
+	_, _ = host.Close(patient(t))
+	if err := <-call; !errors.As(err, new(*mcptend.ServerError)) || errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestStartReplacesOnlyAFailedServerAndCopiesIt(t *testing.T) {
+	box, host := sandbox(t), new(mcptend.Host)
+	server := entry(box, "a", box.Server())
+	server.Project, server.Args = true, slices.Clone(server.Args)
+	startLocal(t, host, server)
+	if _, err := host.Session(patient(t), "a"); !errors.Is(err, mcptend.ErrNotApproved) {
+		t.Fatalf("got %v", err)
+	}
+	server.Project = false
+	startLocal(t, host, server)
+	clear(server.Args)
+	hostPID(t, host, "a")
+	if expectStates(t, host.Status(), "a:connected"); host.Start(server) == nil {
+		t.Error("a connected server was replaced")
 	}
 }

@@ -24,9 +24,12 @@ type kept struct {
 	spec   keeper.Spec
 	stdin  *io.PipeWriter
 	stdout *io.PipeReader
+	stderr *gate
 	done   chan struct{} // closed when the server has gone
 	err    *ServerError  // why; set before done closes
 	conn   atomic.Pointer[connection]
+	// dismissed means that this program asked for the stop.
+	dismissed atomic.Bool
 
 	mu      sync.Mutex
 	record  store.Record
@@ -38,19 +41,20 @@ func keep(settings keeper.Settings, command proc.Command, binary string, stderr 
 	frontIn, stdin := io.Pipe()
 	stdout, frontOut := io.Pipe()
 	k := &kept{
-		spec: keeper.NewSpec(settings, command, store.Default()), stdin: stdin, stdout: stdout,
+		spec: keeper.NewSpec(settings, command, store.Default()), stdin: stdin, stdout: stdout, stderr: newGate(stderr),
 		done: make(chan struct{}), changed: make(chan struct{}),
 	}
 	go func() {
 		code, err := front.Run(front.Options{
 			Spec: k.spec, Program: binary, Host: store.Host{Program: filepath.Base(os.Args[0]), PID: os.Getpid()},
-			Stdin: frontIn, Stdout: frontOut, Stderr: stderr,
+			Stdin: frontIn, Stdout: frontOut, Stderr: k.stderr,
 			Observe: func(record store.Record) {
 				if k.update(record); observe != nil {
 					observe(record)
 				}
 			},
 		})
+		k.stderr.shut()
 		k.err = k.explain(code, err)
 		close(k.done)
 		frontIn.Close()
@@ -126,6 +130,11 @@ func (k *kept) failed() bool {
 
 // stop begins the ladder. What the host has sent is delivered first.
 func (k *kept) stop() {
+	select {
+	case <-k.done:
+	default:
+		k.dismissed.Store(true)
+	}
 	if c := k.conn.Load(); c != nil {
 		c.awaitCancels()
 	}
@@ -141,6 +150,7 @@ func (k *kept) Connect(ctx context.Context) (mcp.Connection, error) {
 		return c, nil
 	case ctx.Err() != nil:
 		c.hangUp()
+		k.stderr.shut()
 		return nil, ctx.Err()
 	}
 	c.hangUp()

@@ -46,9 +46,10 @@ func (r *run) liveLocal(ctx context.Context) {
 	switch {
 	case err == nil:
 		// Only Close ends a session's keep-alive, but it waits for the caller's handlers.
-		defer func() { go session.Close() }()
+		hungUp, hangUp := context.WithCancel(context.Background())
+		defer func() { go func() { session.Close(); hangUp() }() }()
 		r.update(func(status *Status) {
-			r.session, r.settled = session, true
+			r.session, r.settled, r.hungUp = session, true, hungUp
 			mirror(status)
 		})
 	case ctx.Err() == nil && !isEnding(err): // it runs, but is of no use
@@ -66,7 +67,22 @@ func (r *run) liveLocal(ctx context.Context) {
 			}
 		})
 		r.fail(k.err)
+	} else if err == nil && ctx.Err() == nil && k.dismissed.Load() {
+		r.fail(errors.New("its session was closed, as the SDK does when a KeepAlive ping goes unanswered"))
 	}
+}
+
+// callLocal also ends a call that waits in one of the caller's handlers, between
+// two requests, where nothing else would tell it that its server has gone.
+func (r *run) callLocal(ctx context.Context, session *mcp.ClientSession, params *mcp.CallToolParams) (*mcp.CallToolResult, error) {
+	calling, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(r.hungUp, cancel)()
+	result, err := session.CallTool(calling, params)
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil && calling.Err() != nil {
+		err = &ServerError{Server: r.config.Name, Err: errors.New("the server has gone")}
+	}
+	return result, err
 }
 
 func (r *run) open(ctx context.Context, k *kept) (*mcp.ClientSession, error) {

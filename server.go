@@ -3,7 +3,9 @@ package mcptend
 import (
 	"context"
 	"errors"
+	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -32,9 +34,11 @@ type run struct {
 	session  *mcp.ClientSession // nil while it takes no requests
 	settled  bool               // its first attempt has had an outcome
 	restarts int                // before this run
+	hungUp   context.Context    // of a local server: ends once its session has closed
 }
 
 func (h *Host) newServer(c config.Server) *server {
+	c.Args, c.Env, c.Headers = slices.Clone(c.Args), maps.Clone(c.Env), maps.Clone(c.Headers) // the caller may reuse its own
 	s := &server{host: h, config: c}
 	if h.NewClient != nil {
 		s.client = h.NewClient(c)

@@ -2,7 +2,7 @@ package mcptend
 
 import "github.com/mcptend/mcptend/internal/lifecycle"
 
-// State is what a server is doing.
+// State is what a server is doing: a string such as "pending", as in mcptend's JSON.
 type State = lifecycle.State
 
 // The states of a server.
@@ -40,7 +40,7 @@ func endingOf(e *lifecycle.Ending) *Ending {
 
 func (e *Ending) isFailure() bool { return lifecycle.Ending{Kind: e.Kind}.IsFailure() }
 
-// EndingKind says how a process came to end.
+// EndingKind says how a process came to end: a string such as "start-failed".
 type EndingKind = lifecycle.EndingKind
 
 // The kinds of ending.
@@ -65,6 +65,7 @@ type Status struct {
 	Ending *Ending
 	// Err says why the server has failed, or is waiting to retry.
 	Err error
-	// Stderr holds the last lines that a failed local server printed.
+	// Stderr holds the last lines that a failed local server printed, even if it
+	// timed out and so has no Ending yet.
 	Stderr string
 }

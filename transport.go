@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -27,9 +28,10 @@ import (
 // order, calls in flight or not, and returns when the server has gone. A
 // Transport can be connected many times, and each starts a server.
 type Transport struct {
-	// Command describes the server, and is never started itself. Its Path, Args,
-	// Env, Dir and Stderr are used. Fields that cannot be honoured are refused,
-	// but a context given to [exec.CommandContext] is ignored.
+	// Command describes the server, and is never started itself. Its Path, Env,
+	// Dir, Stderr and Args after the first are used. Fields that cannot be honoured
+	// are refused, but those about ending it are ignored: the context, Cancel,
+	// WaitDelay and Pdeathsig. After StderrPipe, close Stderr once the session has closed.
 	Command *exec.Cmd
 	// TerminateDuration is how long to wait after closing stdin, and again after
 	// SIGTERM. Zero means 20 s and then 5 s.
@@ -65,8 +67,7 @@ func (t *Transport) Connect(ctx context.Context) (mcp.Connection, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	local := keep(options.Settings, command, t.Binary, cmp.Or(t.Command.Stderr, io.Discard), nil)
-	return local.Connect(ctx)
+	return keep(options.Settings, command, t.Binary, cmp.Or(t.Command.Stderr, io.Discard), nil).Connect(ctx)
 }
 
 func commandOf(cmd *exec.Cmd) (proc.Command, error) {
@@ -77,7 +78,9 @@ func commandOf(cmd *exec.Cmd) (proc.Command, error) {
 		return proc.Command{}, errors.New("sets Stdin or Stdout, which carry the protocol")
 	case len(cmd.ExtraFiles) > 0:
 		return proc.Command{}, errors.New("sets ExtraFiles, which a kept server cannot be given")
-	case errors.Is(cmd.Err, exec.ErrDot):
+	case slices.ContainsFunc(cmd.Env, func(variable string) bool { return strings.Contains(variable, "\x00") }):
+		return proc.Command{}, errors.New("has a NUL byte in its Env")
+	case errors.Is(cmd.Err, exec.ErrDot), cmd.Err != nil && !errors.As(cmd.Err, new(*exec.Error)):
 		return proc.Command{}, fmt.Errorf("is refused: %w", cmd.Err)
 	}
 	if name := unsupportedAttribute(cmd); name != "" {

@@ -160,6 +160,8 @@ func TestTransportRefusesWhatItCannotHonour(t *testing.T) {
 		"Command is not set":       {},
 		"sets Stdin":               {Command: &exec.Cmd{Path: "x", Stdin: os.Stdin}},
 		"sets ExtraFiles":          {Command: &exec.Cmd{Path: "x", ExtraFiles: []*os.File{os.Stdin}}},
+		"NUL byte":                 {Command: &exec.Cmd{Path: "x", Env: []string{"A=\x00"}}},
+		"is refused: no":           {Command: &exec.Cmd{Path: "x", Err: errors.New("no")}},
 		"unknown flag: --graze":    {Command: &exec.Cmd{Path: "x"}, Flags: []string{"--graze"}},
 		`"trace" is not a flag`:    {Command: &exec.Cmd{Path: "x"}, Flags: []string{"trace"}},
 		"the keeper did not start": {Command: &exec.Cmd{Path: "x"}, Binary: "no-such-mcptend"},
@@ -229,5 +231,26 @@ func TestACallThatTimesOutHasAnUnknownOutcome(t *testing.T) {
 	defer session.Close()
 	if _, err := session.CallTool(patient(t), tool("wait", args{})); !errors.Is(err, mcptend.ErrOutcomeUnknown) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// Under the race detector, this finds a write that is not ordered before the read.
+func TestStderrIsTheCallersOnceConnectHasFailed(t *testing.T) {
+	box := sandbox(t)
+	server := box.Server("--ignore", "server/discover", "--cleanup-until", "go", "--banner", "hello\n", "--farewell", "9")
+	transport, stderr := transportFor(box, server, ""), new(strings.Builder)
+	transport.Command.Stderr = stderr
+	ctx, cancel := context.WithCancel(patient(t))
+	connection, err := transport.Connect(ctx)
+	if cancel(); err != nil {
+		t.Fatal(err)
+	}
+	server.Await(sample.Started)
+	connection.Close()
+	before := stderr.String()
+	box.Touch("go")
+	box.AwaitState(mcptend.Stopped)
+	if stderr.String() != before {
+		t.Errorf("%q became %q", before, stderr)
 	}
 }
