@@ -34,6 +34,8 @@ func (f *facts) ending() string {
 		return fmt.Sprintf("The server was killed from outside, by %s. mcptend did not send it, and a host's signals do not reach the server.", e.Signal)
 	case passedOnSignal(e) != "":
 		return fmt.Sprintf("The server exited with status %d, by which a program or its launcher usually reports %s. mcptend had sent it no signal.", e.ExitCode, passedOnSignal(e))
+	case e.Kind == lifecycle.StartFailed && f.Live && count(f.own(), relay.FatalProbe) > 0:
+		return "The server " + e.Describe() + " on the server/discover probe, as some older ones do."
 	case e.Kind == lifecycle.StartFailed && e.Cause != "":
 		return "The server failed to start: " + strings.TrimPrefix("it "+strings.TrimSuffix(e.Cause, "."), "it "+keeper.Unstartable) + "."
 	case e.Kind == lifecycle.StartFailed:

@@ -85,6 +85,15 @@ func TestWhySaysThatAStoppedServerNeverAnswered(t *testing.T) {
 	expect(t, box, "why a", 0, "had sent no message in", "Not a failure", "mcptend doctor")
 }
 
+func TestWhyKnowsADeathOnTheProbe(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	host := box.Keep(box.Server("--probe", "exit"), "--name", "a")
+	host.Answer(host.Request("server/discover"))
+	host.Open(rudehost.Handshake).ServerPID()
+	lacks(t, expect(t, box, "why a", 0, "on the server/discover probe", "is connected"), "failed to start")
+}
+
 func TestWhyAndLogsSayThatTheLogWasRotated(t *testing.T) {
 	t.Parallel()
 	box := testkit.New(t)

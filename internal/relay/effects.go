@@ -96,6 +96,7 @@ const (
 	StrayProgress Reason = "stray-progress" // dropped: its request is over, or never was
 	Invalid       Reason = "invalid"        // dropped: the server broke the protocol in another way
 	InFlight      Reason = "in-flight"      // unserved: the process had it, so its outcome is unknown
+	FatalProbe    Reason = "fatal-probe"    // unserved: the process ended on the opening probe
 )
 
 // send is a message on its way out, before batches are put back together.
@@ -143,6 +144,7 @@ func (r *Relay) done() []Effect {
 		default:
 			line := r.assemble(i)
 			r.server.written += int64(len(line)) + 1
+			r.server.echoes.wrote(line)
 			effects = append(effects, ToServer{line})
 		}
 	}

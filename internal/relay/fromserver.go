@@ -16,8 +16,10 @@ func (r *Relay) FromServer(now time.Duration, line wire.Line) []Effect {
 		r.faultFromServer(line)
 	case r.server == nil:
 		r.drop(line.Raw, "a message from a process that was given up")
-	case line.Glued && r.isEcho(&line.Messages[0]):
+	case line.Glued && r.server.isEcho(line):
 		r.effects = append(r.effects, Noise{line.Raw})
+	case r.server.echoes.repeats(line):
+		r.drop(line.Raw, "a message that the server had just printed as part of a log line")
 	default:
 		batch := r.serverBatch(line)
 		for i := range line.Messages {
@@ -34,16 +36,15 @@ func (r *Relay) serverBatch(line wire.Line) *wire.Packet {
 	return batchOf(line.Packet)
 }
 
-// isEcho recognises a server that logs its input, as in "received: {...}".
-func (r *Relay) isEcho(m *wire.Message) bool {
-	req := r.server.pending[m.ID.Key()]
-	return m.Method == wire.Initialized || req != nil && req.method == m.Method
-}
-
 func (r *Relay) messageFromServer(m *wire.Message, batch *wire.Packet) {
 	switch m.Kind {
 	case wire.Response:
-		r.answerFromServer(m, batch)
+		if m.Succeeded() || m.Error.IsObject() {
+			r.answerFromServer(m, batch)
+			return
+		}
+		r.dropAs(Invalid, m.Raw, "an answer whose error is not an object")
+		r.spoil(m, batch, wire.Malformed, fmt.Sprintf("%s Its error was %.1000s", malformed, m.Error))
 	case wire.Request:
 		r.askHost(m, batch)
 	case wire.Notification:
@@ -99,7 +100,7 @@ func (r *Relay) spoil(m *wire.Message, batch *wire.Packet, code wire.Code, text 
 
 func (r *Relay) answerFromServer(m *wire.Message, batch *wire.Packet) {
 	s := r.server
-	req := s.pending[m.ID.Key()]
+	req := s.answered(m.ID)
 	if req == nil {
 		r.dropAs(Invalid, m.Raw, "an answer that nobody awaits")
 		return
@@ -126,6 +127,18 @@ func (r *Relay) answerFromServer(m *wire.Message, batch *wire.Packet) {
 		}
 		r.answer(req, m.Raw.Replace(translate(m.ID, req.id), req.listenEdit(m), r.ownTasksOnly(req, m)), batch)
 	}
+}
+
+// answered returns the request that an answer's id names. Some servers quote
+// every number, which some hosts accept.
+func (s *server) answered(id wire.Value) *request {
+	req := s.pending[id.Key()]
+	if s.keepsNumbers = s.keepsNumbers || req != nil && !id.IsString(); req == nil && !s.keepsNumbers {
+		if quoted := s.pending[wire.Value(id.Text()).Key()]; quoted != nil && !quoted.wireID.IsString() {
+			return quoted
+		}
+	}
+	return req
 }
 
 func (r *Relay) noticeFromServer(m *wire.Message, batch *wire.Packet) {

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -28,6 +29,7 @@ type server struct {
 	asks      map[wire.Key]*ask     // its own requests, by the id that a host knows
 	roots     serverRoots
 	uptake    uptake
+	echoes    echoes
 	customers []*host
 	calls     int   // calls that hosts await
 	written   int64 // bytes of input
@@ -38,6 +40,8 @@ type server struct {
 	closed    bool          // its stdin is closed
 	congested bool          // its backlog is full
 	served    bool          // has answered a host
+
+	keepsNumbers bool // has answered with an id that is a number
 
 	suspect     bool  // has answered a cancelled request
 	pinged      bool  // has yet to answer our ping
@@ -115,6 +119,9 @@ func (r *Relay) Examine(unread int64) Circumstances {
 			calledTool = calledTool || req.method == wire.CallTool
 		}
 	}
+	for _, req := range s.retired { // a host may cancel the probe of a slow starter
+		c.Probed = c.Probed || r.isProbe(req) && s.pending[req.wireID.Key()] == req && req.offset < s.written-unread
+	}
 	c.Doomed = s.suspect && (s.pinged || c.Busy && !calledTool)
 	return c
 }
@@ -185,11 +192,12 @@ func (r *Relay) settle(req *request, loss Loss) {
 	case req.item != nil && (!received || req.listening() || req.isHarmless() && loss.Blameless):
 		r.requeue(req)
 	case r.isProbe(req):
-		r.note(Unserved, "the server ended without answering %s, so the host is told that it lacks that method", req)
+		text := fmt.Sprintf("the server ended without answering %s, so the host is told that it lacks that method", req)
+		r.effects = append(r.effects, Note{Kind: Unserved, Reason: FatalProbe, Text: text})
 		refusal, _ := wire.Scan(wire.NewError(req.id, wire.MethodNotFound, loss.explain(" on server/discover.")))
 		r.learn(req, &refusal.Messages[0])
 		r.answer(req, refusal.Raw, req.batch)
-	case req.item != nil && req.isHarmless() && !req.retried:
+	case req.item != nil && req.isHarmless() && !req.retried && req.batch == nil: // a batch is answered at once
 		r.note(Replay, "%s will be sent once more if the server starts again", req)
 		req.retried = true
 		r.requeue(req)
@@ -211,7 +219,7 @@ func (r *Relay) Refuse(now time.Duration, loss Loss) []Effect {
 	r.now, r.refusal, r.refusalData = now, loss.explain("."), loss.Data
 	for _, req := range r.openRequests() {
 		if !req.sent {
-			r.failBy(loss, req, wire.NoServer, ", so this request cannot be answered.")
+			r.failBy(loss, req, wire.NoServer, ", and will not be started again, so this request cannot be answered. Reconnect it in the host.")
 		}
 	}
 	r.queue, r.queuedBytes = nil, 0

@@ -23,7 +23,9 @@ func (l Line) Salvage() []Line {
 		if next < 0 {
 			break
 		}
-		at += next
+		if at += next; next > 0 && text[at-1] == '[' { // perhaps a batch
+			at--
+		}
 		packet, ok := scanPrefix(text[at:])
 		end := at + len(packet.Raw)
 		switch {

@@ -29,6 +29,9 @@ func (v Value) Key() Key {
 // IsString reports whether v is a string.
 func (v Value) IsString() bool { return len(v) > 0 && v[0] == '"' }
 
+// IsObject reports whether v is an object.
+func (v Value) IsObject() bool { return len(v) > 0 && v[0] == '{' }
+
 func (v Value) isNumber() bool { return len(v) > 0 && (v[0] == '-' || '0' <= v[0] && v[0] <= '9') }
 
 // IsTrue reports whether v is the literal true.
