@@ -234,3 +234,10 @@ func TestDeathOnTheProbeIsForgiven(t *testing.T) {
 	equal(t, "the second process's first message", r.server.Methods(pid)[0], "initialize")
 	equal(t, "starts", r.server.Count(sample.Started), 2)
 }
+
+func TestARemarkBeginsALine(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "", "")
+	r.host.Failure(r.host.Begin("crash", args{Status: 3, Stderr: []byte("no line end")}))
+	r.host.AwaitStderr("no line end\nmcptend: ")
+}

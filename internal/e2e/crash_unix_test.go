@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"syscall"
 	"testing"
@@ -64,6 +65,14 @@ func TestRestartFollowsARenamedWorkingDirectory(t *testing.T) {
 	if err := os.Rename(r.Dir, r.Dir+"-renamed"); err != nil {
 		t.Fatal(err)
 	}
+	r.crash()
+	r.host.ServerPID()
+}
+
+func TestRestartEntersARebuiltWorkingDirectory(t *testing.T) {
+	t.Parallel()
+	r := connect(t, "", "--lock profile") // which cannot be made in a deleted directory
+	equal(t, "error", errors.Join(os.RemoveAll(r.Dir), os.Mkdir(r.Dir, 0o700)), nil)
 	r.crash()
 	r.host.ServerPID()
 }

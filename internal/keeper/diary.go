@@ -137,7 +137,12 @@ func (k *Keeper) noise(text []byte) {
 }
 
 // tell puts a line of ours on the hosts' stderr.
-func (k *Keeper) tell(format string, args ...any) { k.toStderr(k.remark(fmt.Sprintf(format, args...))) }
+func (k *Keeper) tell(format string, args ...any) {
+	if k.midLine {
+		k.toStderr(lineEnd)
+	}
+	k.toStderr(k.remark(fmt.Sprintf(format, args...)))
+}
 
 func (k *Keeper) remark(text string) []byte {
 	return fmt.Appendf(nil, "mcptend: %s: %s\n", k.spec.Name, text)
@@ -153,6 +158,9 @@ func (k *Keeper) forwardStderr(text []byte) {
 
 // toStderr drops what a host is too slow to take. The log still has it.
 func (k *Keeper) toStderr(text []byte) {
+	if len(text) > 0 {
+		k.midLine = !bytes.HasSuffix(text, lineEnd)
+	}
 	for _, h := range k.hosts {
 		if h.stderr.backlog() < maxStderrQueued {
 			h.stderr.put(text)

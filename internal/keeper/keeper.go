@@ -37,6 +37,7 @@ type Keeper struct {
 	server          *server   // from a spawn to the end of its sweep
 	rememberedSince time.Time // when the lazy memory was begun
 	spawns          int
+	midLine         bool // the hosts' stderr lacks a line end
 	watchers        []watcher
 	diary           diary
 	outcome         *lifecycle.Finish // once there is one

@@ -5,6 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -78,10 +81,19 @@ func (s *Spec) command() proc.Command {
 	if s.Share {
 		command.Env = slices.DeleteFunc(command.Env, isConversation)
 	}
-	if !s.Inherit {
+	if !s.Inherit || s.dirWasRebuilt() {
 		command.Dir = string(s.Dir)
 	}
 	return command
+}
+
+// dirWasRebuilt reports whether our directory has been deleted, and another made in its place.
+func (s *Spec) dirWasRebuilt() bool {
+	if _, err := os.Getwd(); !errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	_, err := os.Stat(string(s.Dir))
+	return err == nil
 }
 
 func (s *Spec) policy() lifecycle.Policy {

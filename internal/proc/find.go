@@ -109,12 +109,23 @@ func (f *finder) locate(folder, name string) string {
 
 func (f *finder) missing(name, where string) error {
 	first, _, spaced := strings.Cut(name, " ")
-	switch {
+	notFound := func(advice string) error {
+		return &StartError{codeNotFound, fmt.Sprintf("%q %s. %s", name, NotFound, advice)}
+	}
+	switch info, err := os.Stat(f.refused); {
+	case err == nil && info.IsDir():
+		return &StartError{codeNotExecutable, fmt.Sprintf("%q is a directory. Name the program in it", f.refused)}
 	case f.refused != "":
 		return &StartError{codeNotExecutable, fmt.Sprintf("%q is not executable. Check its permissions, or name its interpreter first", f.refused)}
 	case spaced && first != "" && (filepath.Base(first) == first || f.search(first, []string{""}) != ""):
-		return &StartError{codeNotFound, fmt.Sprintf("%q %s. It looks like a whole command line given as one word: "+
-			"make %q the command, and each word after it an argument of its own", name, NotFound, first)}
+		return notFound(fmt.Sprintf("It looks like a whole command line given as one word: "+
+			"make %q the command, and each word after it an argument of its own", first))
+	case strings.HasSuffix(name, "\r"):
+		return notFound("The script has Windows line ends: save it with LF")
+	case strings.HasPrefix(name, "-"):
+		return notFound("A flag of mcptend's goes before the --")
+	case strings.HasPrefix(name, "~"), strings.HasPrefix(name, "$"), strings.Contains(name, "="):
+		return notFound("No shell reads the command: give its full path, and put variables in the entry's env")
 	}
 	return &StartError{codeNotFound, fmt.Sprintf("%q %s%s. Install it, or give its full path", name, NotFound, where)}
 }

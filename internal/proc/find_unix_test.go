@@ -84,9 +84,13 @@ func TestWhatCannotBeFoundIsExplained(t *testing.T) {
 		code int
 		want string
 	}{
-		tool:              {127, `"` + tool + `" was not found on PATH or in the usual places for nvm, Volta, Cargo and other installers (here: ~/.nvm/versions/node/*/bin, ~/.cargo/bin`},
+		tool:              {127, `"` + tool + `" was not found on PATH or in the usual places for nvm, Volta, Cargo and other installers (of which these exist: ~/.nvm/versions/node/*/bin, ~/.cargo/bin`},
 		"./script":        {127, `needs an interpreter, and "` + runner + `" was not found`},
-		"./dos":           {127, `"/bin/sh\r" was not found`},
+		"./dos":           {127, `"/bin/sh\r" was not found. The script has Windows line ends`},
+		"./.cargo":        {126, "is a directory"},
+		"--grace":         {127, "goes before the --"},
+		"~/server":        {127, "No shell reads"},
+		"DEBUG=1":         {127, "No shell reads"},
 		"./plain":         {126, "is not executable"},
 		"npx -y @a/b":     {127, `whole command line given as one word: make "npx" the command`},
 		"/bin/sh -c true": {127, `whole command line given as one word: make "/bin/sh" the command`},

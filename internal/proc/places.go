@@ -59,7 +59,7 @@ func present(patterns, env []string) string {
 	if len(patterns) == 0 {
 		return ""
 	}
-	text := " (here: " + strings.Join(patterns, ", ") + ")"
+	text := " (of which these exist: " + strings.Join(patterns, ", ") + ")"
 	if home := home(env); len(home) > 1 {
 		text = strings.ReplaceAll(text, filepath.Clean(home)+string(filepath.Separator), "~"+string(filepath.Separator))
 	}
