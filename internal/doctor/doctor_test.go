@@ -21,13 +21,14 @@ const (
 
 func TestMain(m *testing.M) {
 	testkit.Main(m, func(args []string) int {
-		if doctor.Hasten(); os.Getenv(impatientVariable) != "" {
+		switch doctor.Hasten(); {
+		case os.Getenv(impatientVariable) != "":
 			doctor.Impatient()
-		} else if os.Getenv(watchfulVariable) != "" {
+		case os.Getenv(watchfulVariable) != "":
 			doctor.Watchful()
-		} else if slices.Contains(args, "echo") { // a tool that answers at once
+		case slices.Contains(args, "echo"): // a tool that answers at once
 			doctor.Unhurried()
-		} else if slices.Contains(args, "--ignore") {
+		case slices.Contains(args, "--ignore"):
 			doctor.Listless()
 		}
 		return cli.Main(args)
