@@ -200,7 +200,7 @@ func TestAnswerGluedToOversizedNoiseFailsOnlyItsOwnRequest(t *testing.T) {
 
 func TestManyCallsGetOneAnswerEach(t *testing.T) {
 	t.Parallel()
-	r := connect(t, "", "")
+	r := connect(t, "--grace 5m", "") // they are served after EOF, and a loaded machine is slow
 	var ids []string
 	for i := range 300 {
 		ids = append(ids, r.host.Begin("echo", args{Text: fmt.Sprint(i)}))

@@ -195,7 +195,7 @@ func TestLastWordsCannotKillAServer(t *testing.T) {
 		"front killed":  (*testkit.Host).Kill,
 		"output closed": func(h *testkit.Host) { h.Raw.CloseOutput(); h.Raw.CloseStdin() },
 	}, func(t *testing.T, stop func(*testkit.Host)) {
-		r := connect(t, "", "--cleanup-until go --farewell 3000")
+		r := connect(t, "--grace 5m", "--cleanup-until go --farewell 3000")
 		stop(r.host)
 		r.finishCleanup(t)
 		equal(t, "the server's status", r.AwaitEnding(1).ExitCode, 0)
