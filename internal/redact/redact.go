@@ -55,6 +55,12 @@ func maskArg(previous, arg string) string {
 	if isFlag(previous) && isSecretName(previous) && !isFlag(arg) && !strings.HasPrefix(arg, "--") {
 		return maskValue(arg)
 	}
+	if strings.EqualFold(previous, "bearer") && !isFlag(arg) {
+		return Mask
+	}
+	if user, password, _ := strings.Cut(arg, ":"); previous == "--user" && skip(password, 0, isDigit) < len(password) { // not Docker's uid:gid
+		return user + ":" + Mask
+	}
 	name, value, assigns := strings.Cut(arg, "=")
 	switch {
 	case !assigns || !isName(name):

@@ -42,6 +42,7 @@ var commandLines = []string{
 	// Headers.
 	`mcp-remote|--header|Authorization: «Bearer x»|-H|X-Api-Key:«y»|-H|Accept: text/plain`,
 	`srv|--header=Cookie: «a=b; c=d»|Bearer «x»`,
+	`srv|--header|Authorization:|Bearer|«x»|--user|me:«pw»|--user=me:«pw»|--user|1000:1000|--user|me`,
 	// URLs and connection strings.
 	`srv|postgres://me:«p@ss»@db:5432/app|https://«tok»@example.com/x|redis://:«pw»@cache`,
 	`srv|postgres://me:«a/b»@db/app|--db=me:«pw»@tcp(db:3306)/app`,
