@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcptend/mcptend/internal/keeper"
+	"github.com/mcptend/mcptend/internal/proc"
 	"github.com/mcptend/mcptend/internal/redact"
 	"github.com/mcptend/mcptend/internal/runflags"
 	"github.com/mcptend/mcptend/internal/version"
@@ -109,6 +111,14 @@ func ownBinary() (string, error) {
 		return "", fmt.Errorf("finding mcptend's own binary: %w", err)
 	}
 	return path, nil
+}
+
+// untilStopSignal takes over the signals that would end this process.
+func untilStopSignal() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := proc.StopSignals()
+	go func() { <-signals; cancel() }()
+	return ctx, cancel
 }
 
 // takes checks the number of arguments against the command's usage line.

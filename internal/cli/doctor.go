@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -109,10 +108,8 @@ func (f doctorFlags) examine(patients []doctor.Patient) ([]doctor.Finding, error
 	if err != nil {
 		return nil, err
 	}
-	ctx, interrupt := context.WithCancel(context.Background())
-	defer interrupt()
-	signals := proc.StopSignals()
-	go func() { <-signals; interrupt() }()
+	ctx, release := untilStopSignal()
+	defer release()
 	oneLine := strings.NewReplacer("\n", " ", "\r", " ").Replace(f.arguments) // valid JSON has these only between values
 	findings, err := doctor.Doctor{
 		Program: program, State: store.Default(), Tool: f.tool, Arguments: wire.Value(oneLine), Progress: showStep,

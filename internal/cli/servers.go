@@ -19,8 +19,9 @@ import (
 // serverFlags are the flags of the commands that use configured servers. Such a
 // command calls load, then the catalog's find or active, then its approve.
 type serverFlags struct {
-	config configPath
-	yes    bool
+	config  configPath
+	yes     bool
+	lenient bool // as in hosts.Source
 }
 
 // configPath refuses to be empty, as from an unset variable, which would mean discovery.
@@ -68,6 +69,7 @@ func (f *serverFlags) read() (catalog, error) {
 	if err != nil {
 		return catalog{}, fmt.Errorf("finding the current folder: %w", err)
 	}
+	machine.Lenient = f.lenient
 	c := catalog{named: string(f.config), questions: os.Stderr}
 	if ui.IsTerminal(os.Stdin) && ui.IsTerminal(os.Stderr) {
 		c.answers = os.Stdin

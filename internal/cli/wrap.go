@@ -51,6 +51,7 @@ type wrapOptions struct {
 
 func bindWrap(undo bool, cmd *cobra.Command) *cobra.Command {
 	o := &wrapOptions{Request: wrap.Request{Undo: undo}, serverFlags: bindConfig(cmd)}
+	o.lenient = undo // the way out must be open, whatever has happened to an entry
 	flags := cmd.Flags()
 	flags.Lookup("config").Usage = "change only this `FILE` (default: every host's files)"
 	flags.StringArrayVar(&o.hosts, "host", nil, "change only this `HOST`'s files; may be repeated")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -88,14 +89,25 @@ func (w *wrapping) confirm(question string) bool {
 	return agreed && err == nil
 }
 
+func (w *wrapping) confirmAnew(ctx context.Context, fresh *wrap.Plan) bool {
+	w.planner.Show(w.out, fresh, w.catalog.short)
+	answer := make(chan bool, 1)
+	go func() { answer <- w.confirm("The file changed meanwhile. Make these changes instead?") }()
+	select {
+	case agreed := <-answer:
+		return agreed
+	case <-ctx.Done():
+		return false
+	}
+}
+
 func (w *wrapping) apply(plans []*wrap.Plan) {
+	ctx, release := untilStopSignal() // which would otherwise leave a host's lock, and a copy of its file
+	defer release()
 	var written []*wrap.Plan
 	backups := ""
 	for _, plan := range plans {
-		outcome, err := w.planner.Apply(plan, store.Default(), func(fresh *wrap.Plan) bool {
-			w.planner.Show(w.out, fresh, w.catalog.short)
-			return w.confirm("The file changed meanwhile. Make these changes instead?")
-		})
+		outcome, err := w.planner.Apply(ctx, plan, store.Default(), func(fresh *wrap.Plan) bool { return w.confirmAnew(ctx, fresh) })
 		if err != nil {
 			w.fail(plan, err)
 		}
@@ -128,9 +140,13 @@ func (w *wrapping) sayWhatIsNext(written []*wrap.Plan, backups string) {
 
 func (w *wrapping) apps(plans []*wrap.Plan) (apps []string) {
 	for _, plan := range plans {
-		apps = append(apps, cmp.Or(plan.Document.Host.Title, "the app that reads "+w.catalog.short(plan.Document.Path)))
+		for _, name := range plan.Aliases {
+			if app := cmp.Or(name.Host.Title, "the app that reads "+w.catalog.short(name.Path)); !slices.Contains(apps, app) {
+				apps = append(apps, app)
+			}
+		}
 	}
-	return slices.Compact(apps)
+	return apps
 }
 
 // suggest prints a command about the same files, on one line so that it can be copied.

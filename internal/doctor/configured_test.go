@@ -35,12 +35,12 @@ func TestEveryConfiguredServerIsChecked(t *testing.T) {
 		"typo":   {"mcptend", "run", "--grace", "soon", "--", "x"},
 		"absent": {"no-such-program"},
 	})
-	writeConfig(t, box.Path(".mcp.json"), map[string][]string{"project": project.Argv})
+	writeConfig(t, box.Path(".mcp.json"), map[string][]string{"project": project.Argv, "lost": {box.Path("gone/mcptend"), "run", "--", "x"}})
 	must(t, os.WriteFile(box.Path("opencode.json"), []byte("{\n oops"), 0o600))
 
 	examine(t, box).want("/config fail opencode.json:2:2", "web/start skip remote", "kept/wrapped ok", "kept/stdout ok", "kept/copies ok",
 		"moved/wrapped fail mcptend wrap", "moved/stdout ok", "typo/wrapped fail duration", "absent/start fail no-such-program",
-		"project/start skip --yes", "project/wrapped warn not wrapped", "project/wrapped warn mcptend wrap --project")
+		"lost/wrapped fail not there", "project/start skip --yes", "project/wrapped warn not wrapped", "project/wrapped warn mcptend wrap --project")
 	if kept.Count(sample.Started) != 1 || project.Count(sample.Started) != 0 {
 		t.Errorf("%d starts of the wrapped server, and %d of the unapproved", kept.Count(sample.Started), project.Count(sample.Started))
 	}

@@ -155,3 +155,10 @@ func TestWrapsAtOnceWaitForClineAndForEachOther(t *testing.T) {
 	}
 	contains(t, "the file", configText(t, path), "--name=a", "--name=b", "--name=c", "from Cline")
 }
+
+func TestUnwrapOverlooksOtherFaultsOfAnEntry(t *testing.T) {
+	box := installed(t, "bin")
+	path := putConfig(t, box, ".cursor/mcp.json", `{"mcpServers":{"a":{"command":"mcptend","args":["run","--name","a","--","x"],"env":[],"type":"new"}}}`)
+	equal(t, "status", box.Run("unwrap", "--yes").Code, 0)
+	equal(t, "the file", configText(t, path), `{"mcpServers":{"a":{"command":"x","args":[],"env":[],"type":"new"}}}`)
+}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestWrapAsksAtATerminal(t *testing.T) {
@@ -37,4 +38,22 @@ func TestAWriteThatFailsHalfwayLeavesTheOldFile(t *testing.T) {
 	equal(t, "the file", configText(t, path), original)
 	files, _ := os.ReadDir(filepath.Dir(path))
 	equal(t, "files in its folder", len(files), 1)
+}
+
+func TestAnInterruptedWrapTidiesUp(t *testing.T) {
+	box := installed(t, "bin")
+	path := putConfig(t, box, ".claude.json", bareConfig)
+	lock := putConfig(t, box, ".claude.json.lock/owner", "")
+	equal(t, "keeping the lock fresh", os.Chtimes(filepath.Dir(lock), time.Time{}, time.Now().Add(time.Hour)), nil)
+	backups := func() []string {
+		found, _ := filepath.Glob(filepath.Join(box.State, "backups", "v1", "*.json"))
+		return found
+	}
+	wrap := box.Command("wrap", "--yes")
+	equal(t, "starting", wrap.Start(), nil)
+	box.Eventually("the step before the lock", func() bool { return len(backups()) > 0 })
+	_, _ = wrap.Process.Signal(os.Interrupt), wrap.Wait() // it may have given up by itself
+	equal(t, "status", wrap.ProcessState.ExitCode(), 1)
+	equal(t, "the file", configText(t, path), bareConfig)
+	equal(t, "backups", len(backups()), 0)
 }

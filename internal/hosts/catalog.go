@@ -43,6 +43,7 @@ func (m Machine) catalog(sources []Source) *Catalog {
 	}
 	var hosts []*Host
 	for _, source := range sources {
+		source.Lenient = m.Lenient
 		document, err := Read(source)
 		if err != nil {
 			c.Problems = append(c.Problems, err)

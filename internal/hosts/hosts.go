@@ -17,6 +17,8 @@ type Host struct {
 	// UsesShell is set if a shell starts its servers, and SplitsCommand if it may
 	// take a space in a command for the start of the arguments.
 	UsesShell, SplitsCommand bool
+	// BarePath is set if it never has the PATH of the user's shell.
+	BarePath bool
 	// HiddenPolicy is set if a team's list of allowed commands is in no file.
 	HiddenPolicy bool
 
@@ -90,7 +92,7 @@ func All() []*Host {
 			"windows:$LOCALAPPDATA/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json",
 			"APP/Claude/claude_desktop_config.json",
 		},
-		ownNames: []string{"claude_desktop_config.json"}, Overwrites: true,
+		ownNames: []string{"claude_desktop_config.json"}, Overwrites: true, BarePath: true,
 	}, {
 		ID: "cursor", Title: "Cursor", key: "mcpServers",
 		user: []string{"~/.cursor/mcp.json"}, project: []string{".cursor/mcp.json"},
@@ -103,7 +105,8 @@ func All() []*Host {
 	}, {
 		ID: "codex", Title: "Codex", key: "mcp_servers",
 		user: []string{"$CODEX_HOME/config.toml|~/.codex/config.toml"}, project: []string{".codex/config.toml"},
-		off: enabledFalse, merges: true,
+		managed: []string{"linux:/etc/codex/managed_config.toml", "darwin:/etc/codex/managed_config.toml"},
+		off:     enabledFalse, merges: true,
 		policies: []string{"/etc/codex/requirements.toml", "windows:$ProgramData/OpenAI/Codex/requirements.toml"},
 	}, {
 		ID: "gemini", Title: "Gemini CLI", key: "mcpServers",
@@ -116,7 +119,16 @@ func All() []*Host {
 		variables: braced | dollar | percent, offLists: geminiOffLists,
 	}, {
 		ID: "opencode", Title: "opencode", key: "mcp",
-		user:      []string{"$OPENCODE_CONFIG", "~/.config/opencode/opencode.jsonc", "~/.config/opencode/opencode.json"},
+		user: []string{
+			"$OPENCODE_CONFIG",
+			"$XDG_CONFIG_HOME/opencode/opencode.jsonc|~/.config/opencode/opencode.jsonc",
+			"$XDG_CONFIG_HOME/opencode/opencode.json|~/.config/opencode/opencode.json",
+		},
+		managed: []string{
+			"linux:/etc/opencode/opencode.json",
+			"darwin:/Library/Application Support/opencode/opencode.json",
+			"windows:$ProgramData/opencode/opencode.json",
+		},
 		project:   []string{".opencode/opencode.jsonc", ".opencode/opencode.json", "opencode.jsonc", "opencode.json"},
 		variables: curly, off: enabledFalse, merges: true,
 	}, {
@@ -172,6 +184,8 @@ type Source struct {
 	Folder string
 	// Named is set if the user chose the file, and not if discovery found it.
 	Named bool
+	// Lenient is set if only the entries' commands matter, and no other fault in them.
+	Lenient bool
 }
 
 func (h *Host) projectSource(folder, relative string) Source {

@@ -18,6 +18,8 @@ type Machine struct {
 	LookupEnv func(name string) (string, bool)
 	// SystemRoot stands in front of paths such as /etc.
 	SystemRoot string
+	// Lenient is passed on to each Source that is read.
+	Lenient bool
 }
 
 // Here describes this machine, as seen from a folder; "" is the current one.
@@ -132,7 +134,7 @@ func (m Machine) Sources() (sources []Source) {
 		}
 		first := len(sources)
 		for _, candidate := range candidates {
-			if exists(candidate.Path) && !slices.ContainsFunc(sources[first:], func(s Source) bool { return samePath(s.Path, candidate.Path) }) {
+			if (exists(candidate.Path) || candidate.Scope == User && isBarred(candidate.Path)) && !slices.ContainsFunc(sources[first:], func(s Source) bool { return samePath(s.Path, candidate.Path) }) {
 				sources = append(sources, candidate)
 			}
 		}
@@ -144,6 +146,22 @@ func (m Machine) Sources() (sources []Source) {
 func exists(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
+}
+
+// IsShare knows the paths that are not looked at, since on Windows to look is to log in.
+func IsShare(path string) bool { return strings.HasPrefix(filepath.ToSlash(path), "//") }
+
+// isBarred reports whether a folder on the way may not be entered, so that the file may exist.
+func isBarred(path string) bool {
+	_, err := os.Stat(path)
+	return os.IsPermission(err)
+}
+
+// Aliases returns a source, and the other names under which hosts read its file.
+func (m Machine) Aliases(source Source) []Source {
+	return append([]Source{source}, slices.DeleteFunc(m.Sources(), func(s Source) bool {
+		return !samePath(s.Path, source.Path) || s.Path == source.Path && s.Host.ID == source.Host.ID
+	})...)
 }
 
 func samePath(a, b string) bool {

@@ -18,7 +18,7 @@ type world struct {
 func newWorld(t *testing.T, system string) *world {
 	root, env := t.TempDir(), map[string]string{"V": "v", "EMPTY": "", "AGAIN": "${V}$V{env:V}"}
 	lookup := func(name string) (string, bool) { value, ok := env[name]; return value, ok }
-	w := &world{Machine{system, filepath.Join(root, "home"), filepath.Join(root, "work"), lookup, root}, t, env}
+	w := &world{Machine{system, filepath.Join(root, "home"), filepath.Join(root, "work"), lookup, root, false}, t, env}
 	w.write("work/.git", "")
 	return w
 }

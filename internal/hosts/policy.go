@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -35,22 +36,32 @@ func (m Machine) SplitCommands(d *Document) map[string]bool {
 	if !d.Host.merges {
 		return split
 	}
-	if d.Folder != "" {
-		m.Dir = d.Folder
+	m.Dir = cmp.Or(d.Folder, m.Dir)
+	m.findSplits(d, split)
+	for _, project := range d.File.Root.Get("projects").Members() { // those that Codex trusts
+		if m.Dir = project.Key; d.Scope == User && filepath.IsAbs(m.Dir) && !IsShare(m.Dir) && exists(filepath.Join(m.Dir, d.Host.project[0])) {
+			m.findSplits(d, split)
+		}
 	}
+	return split
+}
+
+func (m Machine) findSplits(d *Document, split map[string]bool) {
 	layers := m.DiscoverHosts(d.Host.ID).Documents
 	if !slices.ContainsFunc(layers, func(layer *Document) bool { return samePath(layer.Path, d.Path) }) {
 		layers = append(layers, d)
 	}
 	slices.SortStableFunc(layers, func(a, b *Document) int { return int(a.Scope - b.Scope) })
-	inherits := map[string]bool{} // a stronger entry has only one of the two
+	inherits, last := map[string]bool{}, map[string]bool{} // a stronger entry has only one of the two
 	for _, layer := range layers {
 		for _, e := range layer.Entries {
 			if e.CommandNode != nil || e.ArgsNode != nil {
-				split[e.Name] = inherits[e.Name]
+				last[e.Name] = inherits[e.Name]
 				inherits[e.Name] = inherits[e.Name] || e.CommandNode == nil || e.ArgsNode == nil && !e.CommandNode.Is(hostfile.Array)
 			}
 		}
 	}
-	return split
+	for name, is := range last {
+		split[name] = split[name] || is
+	}
 }

@@ -46,7 +46,10 @@ func (r *entryReader) read() {
 	} else if r.Name == "" {
 		r.fail(r.Node, "it needs a name")
 	}
-	r.readCommand()
+	if r.readCommand(); r.Document.Lenient && r.Command != "" {
+		r.Transport = Stdio
+		return
+	}
 	r.Env, r.EnvFile, r.Dir = r.table(r.field("env", "environment")), r.text(r.field("envFile")), r.text(r.field("cwd"))
 	r.URL, r.Headers = r.text(r.field("httpUrl", "serverUrl", "url")), r.table(r.field("headers", "http_headers"))
 	r.HeaderVariables, r.BearerVariable = r.table(r.field("env_http_headers")), r.text(r.field("bearer_token_env_var"))

@@ -61,7 +61,9 @@ func rename(from, to string, ready func() error) error {
 	if err := ready(); err != nil {
 		return err
 	}
-	if err := os.Rename(from, to); err != nil {
+	if err := os.Rename(from, to); errors.Is(err, unix.EBUSY) {
+		return errors.New("it is a mount of its own, which cannot be replaced in one step; mount its folder, or change it where it comes from")
+	} else if err != nil {
 		return err
 	}
 	if folder, err := os.Open(filepath.Dir(to)); err == nil {

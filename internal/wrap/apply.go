@@ -30,13 +30,13 @@ type Outcome struct {
 
 // Apply carries out a plan, and returns nil if there was nothing to write. If the
 // file has changed it starts over, and if that gives changes that the user has not
-// seen, it asks agree first.
-func (p *Planner) Apply(plan *Plan, state store.Store, agree func(*Plan) bool) (*Outcome, error) {
+// seen, it asks agree first. When ctx ends it waits for no lock, but finishes a write.
+func (p *Planner) Apply(ctx context.Context, plan *Plan, state store.Store, agree func(*Plan) bool) (*Outcome, error) {
 	for range maxAttempts {
 		if err := cmp.Or(plan.Err, plan.Misuse); err != nil || len(plan.Changes) == 0 {
 			return nil, err
 		}
-		if outcome, err := p.write(plan, state); !errors.Is(err, safefile.ErrChanged) {
+		if outcome, err := p.write(ctx, plan, state); !errors.Is(err, safefile.ErrChanged) {
 			return outcome, err
 		}
 		document, err := hosts.Read(plan.Document.Source)
@@ -66,10 +66,10 @@ func (p *Plan) includes(other *Plan) bool {
 }
 
 // write lets an unwrap go on without a backup, since the way out must always be open.
-func (p *Planner) write(plan *Plan, state store.Store) (*Outcome, error) {
+func (p *Planner) write(ctx context.Context, plan *Plan, state store.Store) (*Outcome, error) {
 	d, backup := plan.Document, ""
 	old := d.File.Encoding.Encode(d.File.Text)
-	shelf, err := openShelf(state)
+	shelf, err := openShelf(ctx, state)
 	if err == nil {
 		defer shelf.close()
 		backup, err = shelf.keep(d.Path, old)
@@ -77,12 +77,12 @@ func (p *Planner) write(plan *Plan, state store.Store) (*Outcome, error) {
 	if err != nil && !p.Undo {
 		return nil, fmt.Errorf("cannot keep a backup: %w; %s chooses another folder", err, store.HomeVariable)
 	} else if noBackup := err; noBackup != nil {
-		if err := replace(d.Source, old, plan.result); err != nil {
+		if err := plan.replace(ctx, old); err != nil {
 			return nil, err
 		}
 		return &Outcome{Plan: plan, NoBackup: noBackup}, nil
 	}
-	if err := replace(d.Source, old, plan.result); err != nil {
+	if err := plan.replace(ctx, old); err != nil {
 		shelf.discard(backup)
 		return nil, err
 	}
@@ -90,15 +90,23 @@ func (p *Planner) write(plan *Plan, state store.Store) (*Outcome, error) {
 	return &Outcome{Plan: plan, Backup: backup}, nil
 }
 
-func replace(source hosts.Source, old, fresh []byte) error {
-	if source.Host.Lock != hosts.NoLock && source.Scope == hosts.User {
-		ctx, cancel := context.WithTimeout(context.Background(), hostPatience)
-		defer cancel()
-		unlock, err := safefile.Lock(ctx, source.Path, source.Host.Lock == hosts.MarkedLock)
-		if err != nil {
-			return err
+func (p *Plan) replace(ctx context.Context, old []byte) error {
+	waiting, cancel := context.WithTimeout(ctx, hostPatience)
+	defer cancel()
+	var held []string
+	for _, name := range p.Aliases {
+		isLock := func(path string) bool { return sameFile(path+".lock", name.Path+".lock") } // through a linked folder
+		if name.Host.Lock != hosts.NoLock && name.Scope == hosts.User && !slices.ContainsFunc(held, isLock) {
+			unlock, err := safefile.Lock(waiting, name.Path, name.Host.Lock == hosts.MarkedLock)
+			if err != nil {
+				return err
+			}
+			defer unlock()
+			held = append(held, name.Path)
 		}
-		defer unlock()
 	}
-	return safefile.Replace(source.Path, old, fresh)
+	if ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
+	return safefile.Replace(p.Document.Path, old, p.result)
 }

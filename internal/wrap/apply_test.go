@@ -1,6 +1,7 @@
 package wrap
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -31,7 +32,7 @@ func TestAFileThatChangedMeanwhileIsReadAgain(t *testing.T) {
 			planner := NewPlanner(w.Load(w.write(cursor, bare)), w.wrap())
 			plan := planner.Plans()[0]
 			w.write(cursor, c.meanwhile)
-			outcome, err := planner.Apply(plan, w.state, func(*Plan) bool { return c.agree })
+			outcome, err := planner.Apply(t.Context(), plan, w.state, func(*Plan) bool { return c.agree })
 			if w.expect(cursor, c.want); errors.Is(err, safefile.ErrChanged) != c.fails {
 				t.Errorf("got %v", err)
 			}
@@ -47,7 +48,7 @@ func TestAFileThatChangedMeanwhileIsReadAgain(t *testing.T) {
 func TestNothingIsWrappedWithoutABackup(t *testing.T) {
 	w := newWorld(t)
 	planner := NewPlanner(w.Load(w.write(cursor, bare)), w.wrap())
-	_, err := planner.Apply(planner.Plans()[0], store.Store(w.write("a file", "")), nil)
+	_, err := planner.Apply(t.Context(), planner.Plans()[0], store.Store(w.write("a file", "")), nil)
 	if w.expect(cursor, bare); err == nil || !strings.Contains(err.Error(), "MCPTEND_HOME") {
 		t.Errorf("got %v", err)
 	}
@@ -57,7 +58,7 @@ func TestUnwrapNeedsNoBackup(t *testing.T) {
 	w := newWorld(t)
 	for _, state := range []string{w.write("a file", ""), ""} {
 		planner := NewPlanner(w.Load(w.write(cursor, wrapped)), undo)
-		outcome, err := planner.Apply(planner.Plans()[0], store.Store(state), nil)
+		outcome, err := planner.Apply(t.Context(), planner.Plans()[0], store.Store(state), nil)
 		if w.expect(cursor, bare); err != nil || outcome.NoBackup == nil {
 			t.Errorf("got %v, %v", outcome, err)
 		}
@@ -91,6 +92,26 @@ func TestAFileWithTwoNamesIsChangedOnce(t *testing.T) {
 	}
 	w.run(w.Discover(), w.wrap())
 	w.expect(cursor, wrapped)
+}
+
+func TestAnotherNamesPolicyAndLockHold(t *testing.T) {
+	w := newWorld(t)
+	target := w.write(cursor, bare)
+	if os.Symlink(target, w.path(claude)) != nil || !sameFile(target, w.path(claude)) {
+		t.Skip("no symbolic links here")
+	}
+	w.must(os.Mkdir(w.path(claude+".lock"), 0o700))
+	planner := NewPlanner(w.DiscoverHosts("cursor"), w.wrap())
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel() // or it would wait for the lock
+	if _, err := planner.Apply(ctx, planner.Plans()[0], w.state, nil); !strings.Contains(fmt.Sprint(err), ".claude.json.lock") {
+		t.Errorf("got %v", err)
+	}
+	w.write("etc/claude-code/managed-settings.json", `{"allowedMcpServers":[{"serverCommand":["x"]}]}`)
+	if skipped := w.run(w.DiscoverHosts("cursor"), w.wrap()); !strings.Contains(skipped, "policy") {
+		t.Errorf("got %q", skipped)
+	}
+	w.expect(cursor, bare)
 }
 
 // BenchmarkLargeClaudeJSON wraps a file of 20 MB and 500 projects, from reading to writing.

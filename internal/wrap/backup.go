@@ -34,7 +34,7 @@ type shelf struct {
 	lock   *flock.Flock
 }
 
-func openShelf(state store.Store) (*shelf, error) {
+func openShelf(ctx context.Context, state store.Store) (*shelf, error) {
 	parent, err := state.Folder("backups")
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func openShelf(state store.Store) (*shelf, error) {
 	if err := os.MkdirAll(s.folder, 0o700); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), queuePatience)
+	ctx, cancel := context.WithTimeout(ctx, queuePatience)
 	defer cancel()
 	// Where there are no locks, the comparison before each write has to do.
 	if _, err := s.lock.TryLockContext(ctx, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {

@@ -26,13 +26,10 @@ func StablePath(executable, invoked, searchPath string) (string, error) {
 		return "", fmt.Errorf("finding mcptend's own binary: %w", err)
 	}
 	candidates := slices.DeleteFunc(otherNames(executable, invoked, searchPath), func(path string) bool {
-		if !filepath.IsAbs(path) || isVersioned(path) {
-			return true
-		}
 		info, err := os.Stat(path)
-		return err != nil || !os.SameFile(self, info)
+		return !filepath.IsAbs(path) || err != nil || !os.SameFile(self, info)
 	})
-	path := append(candidates, executable)[0]
+	path := slices.MinFunc(append(candidates, executable), func(a, b string) int { return versions(a) - versions(b) })
 	if redact.Line(path) != path {
 		return "", fmt.Errorf("the path %q has characters that a config cannot hold; move the binary", path)
 	}
@@ -70,31 +67,37 @@ func isTemporary(path string) bool {
 	})
 }
 
-// isVersioned reports whether a path holds something like 1.2, below a folder that is mcptend's.
-func isVersioned(path string) bool {
-	_, below, _ := strings.Cut(strings.ToLower(path), bareName)
-	for i := 1; i < len(below)-1; i++ {
-		if below[i] == '.' && strings.IndexByte(digits, below[i-1]) >= 0 && strings.IndexByte(digits, below[i+1]) >= 0 {
-			return true
+// versions counts the parts of a path that hold something like 1.2, or a store's hash.
+func versions(path string) (n int) {
+	if strings.HasPrefix(path, "/nix/store/") {
+		n++
+	}
+	for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
+		for i := 1; i < len(part)-1; i++ {
+			if part[i] == '.' && strings.IndexByte(digits, part[i-1]) >= 0 && strings.IndexByte(digits, part[i+1]) >= 0 {
+				n++
+				break
+			}
 		}
 	}
-	return strings.HasPrefix(path, "/nix/store/")
+	return n
 }
 
 // binaryGone reports whether a wrapped entry names a binary that is not there, or
 // soon will not be. A project's bare name is for each teammate to provide.
-func binaryGone(m hosts.Machine, e *hosts.Entry) bool {
+func binaryGone(m hosts.Machine, e *hosts.Entry, stable string) bool {
 	program, folder, known := expandCommand(m, e)
 	switch {
-	case !known || isShare(program):
+	case !known || hosts.IsShare(program):
 		return false
 	case strings.ContainsAny(program, `/\`):
-		return isTemporary(program) || !isFile(program, folder) && !isFile(program+".exe", folder)
+		upgradable := versions(program) > versions(stable) && sameFile(program, stable)
+		return upgradable || isTemporary(program) || !isFile(program, folder) && !isFile(program+".exe", folder)
 	case e.Scope == hosts.Project:
 		return false
 	}
 	_, err := exec.LookPath(program)
-	return err != nil
+	return err != nil || e.Document.Host.BarePath
 }
 
 // hidesBareName reports whether an entry sets a PATH that lacks mcptend. Hosts
@@ -106,7 +109,7 @@ func hidesBareName(m hosts.Machine, e *hosts.Entry) bool {
 			alone.Spec = hosts.Spec{Transport: hosts.Stdio, Command: bareName, Env: map[string]string{name: value}}
 			server, _, _ := m.Resolve(&alone) // what cannot be expanded holds no binary
 			return !slices.ContainsFunc(filepath.SplitList(server.Env[name]), func(folder string) bool {
-				return !isShare(folder) && (isFile(filepath.Join(folder, bareName), server.Dir) || isFile(filepath.Join(folder, bareName+".exe"), server.Dir))
+				return !hosts.IsShare(folder) && (isFile(filepath.Join(folder, bareName), server.Dir) || isFile(filepath.Join(folder, bareName+".exe"), server.Dir))
 			})
 		}
 	}

@@ -112,7 +112,7 @@ func TestGivenFlagsAreCheckedWithAnEntrysOwn(t *testing.T) {
 	} {
 		w := newWorld(t)
 		planner := NewPlanner(w.Load(w.write("c.json", entry(c.has))), w.wrap(c.given))
-		_, err := planner.Apply(planner.Plans()[0], w.state, nil)
+		_, err := planner.Apply(t.Context(), planner.Plans()[0], w.state, nil)
 		if w.expect("c.json", entry(cmp.Or(c.want, c.has))); (err != nil) != (c.want == "") {
 			t.Errorf("%s and %s: got %v", c.has, c.given, err)
 		}

@@ -74,7 +74,7 @@ func (w *world) run(catalog *hosts.Catalog, request Request) (skipped string) {
 	}
 	planner := NewPlanner(catalog, request)
 	for _, plan := range planner.Plans() {
-		_, err := planner.Apply(plan, w.state, func(*Plan) bool { return false })
+		_, err := planner.Apply(w.t.Context(), plan, w.state, func(*Plan) bool { return false })
 		w.must(err)
 		for _, skip := range plan.Skips {
 			skipped += skip.Entry.Name + ": " + skip.Why.Error() + "\n"

@@ -19,7 +19,7 @@ func obstacle(m hosts.Machine, e *hosts.Entry) error {
 		return errors.New("VS Code's debugger must start it directly")
 	case e.Node.Get("sandboxEnabled").Equals("true"):
 		return errors.New("it runs in VS Code's sandbox, which mcptend would be inside")
-	case e.Node.Get("remote").Equals("true"):
+	case e.Node.Get("remote").Equals("true"), e.Node.Get("experimental_environment").Equals("remote"):
 		return errors.New("it runs on a remote machine, which may lack mcptend")
 	case !e.CommandNode.Is(hostfile.String) && !e.CommandNode.Is(hostfile.Array):
 		return errors.New("its command is not a string")
@@ -78,7 +78,7 @@ func isWindowsProgram(path string) bool {
 }
 
 func isFile(path, folder string) bool {
-	if isShare(path) {
+	if hosts.IsShare(path) {
 		return false
 	}
 	if !filepath.IsAbs(path) {
@@ -87,6 +87,3 @@ func isFile(path, folder string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()
 }
-
-// isShare knows the paths that are not looked at, since to look is to log in.
-func isShare(path string) bool { return strings.HasPrefix(filepath.ToSlash(path), "//") }

@@ -29,8 +29,10 @@ type Request struct {
 // Plan is what would happen to one file.
 type Plan struct {
 	Document *hosts.Document
-	Changes  []Change
-	Skips    []Skip
+	// Aliases are all the names under which hosts read the file, its own first.
+	Aliases []hosts.Source
+	Changes []Change
+	Skips   []Skip
 	// Settled counts the entries that are as asked already.
 	Settled int
 	// Err is why the changes cannot be made.
@@ -99,7 +101,8 @@ func sameFile(a, b string) bool {
 }
 
 func (p *Planner) plan(d *hosts.Document, taken map[int]bool) *Plan {
-	plan, barred, split := &Plan{Document: d}, p.barred(d), p.catalog.Machine.SplitCommands(d)
+	plan := &Plan{Document: d, Aliases: p.catalog.Machine.Aliases(d.Source)}
+	barred, split := p.barred(plan), p.catalog.Machine.SplitCommands(d)
 	for _, e := range d.Entries {
 		if taken[e.Node.Start] || len(p.Names) > 0 && !slices.Contains(p.Names, e.Name) {
 			continue
@@ -133,14 +136,11 @@ func (r Request) Covers(source hosts.Source) bool {
 }
 
 // barred tells why a whole file is left alone, under any of its names.
-func (p *Planner) barred(d *hosts.Document) error {
-	if !p.Covers(d.Source) {
+func (p *Planner) barred(plan *Plan) error {
+	if !p.Covers(plan.Document.Source) {
 		return errors.New("a project's file is usually shared; add --project to change it")
 	}
-	for _, alias := range p.catalog.Documents {
-		if alias.Path != d.Path && !sameFile(alias.Path, d.Path) {
-			continue
-		}
+	for _, alias := range plan.Aliases {
 		if alias.Scope == hosts.Managed {
 			return errors.New("an administrator manages this file")
 		}
@@ -192,7 +192,7 @@ func (p *Planner) binaryFor(e *hosts.Entry, wrapped bool) (string, error) {
 			return "", errors.New("its host would not find mcptend on the entry's own PATH; add mcptend's folder to that")
 		}
 		return bareName, nil
-	case wrapped && !binaryGone(p.catalog.Machine, e):
+	case wrapped && !binaryGone(p.catalog.Machine, e, p.Binary):
 		return e.Command, nil
 	case e.Document.Host.Expands(p.Binary):
 		return "", fmt.Errorf("its host would read a variable into %s; move the binary", p.Binary)

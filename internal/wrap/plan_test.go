@@ -1,6 +1,7 @@
 package wrap
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,30 +26,32 @@ func TestSkipsSayWhy(t *testing.T) {
 		files files
 		why   string
 	}{
-		"remote":       {entry(`"url":"https://example.com"`), "remote"},
-		"debug":        {entry(`"command":"x","dev":{"debug":{}}`), "debugger"},
-		"sandbox":      {entry(`"command":"x","sandboxEnabled":true`), "sandbox"},
-		"zed remote":   {entry(`"command":"x","remote":true`), "remote machine"},
-		"one string":   {entry(`"command":"npx x"`), "whole command line"},
-		"stray space":  {entry(`"command":"x "`), "space"},
-		"null args":    {entry(`"command":"x","args":null`), "null"},
-		"wrong flag":   {entry(`"command":"mcptend","args":["run","--nope","--","x"]`), "nope"},
-		"idle flag":    {entry(`"command":"BIN","args":["run","--linger","1s","--","x"]`), "--share"},
-		"through cmd":  {entry(`"command":"cmd.exe","args":["/c","mcptend","run","--","x"]`), "already"},
-		"through env":  {entry(`"command":"/usr/bin/env","args":["A=1","BIN","run","x"]`), "already"},
-		"one element":  {entry(`"command":["npx x"]`), "its own string"},
-		"shell":        {files{"home/.config/zed/settings.json": `{"context_servers":{"a":{"command":"~/x"}}}`}, "shell"},
-		"disabled":     {files{codex: table + "enabled=false"}, "disabled"},
-		"excluded":     {files{"home/.gemini/settings.json": `{"mcp":{"excluded":["a"]},` + bare[1:]}, "disabled"},
-		"off there":    {files{claude: `{"projects":{"/p":{"disabledMcpServers":["a"],` + bare[1:] + `}}`}, "disabled"},
-		"project":      {files{"work/.mcp.json": bare}, "--project"},
-		"managed":      {files{"etc/claude-code/managed-mcp.json": bare}, "administrator"},
-		"allow list":   {files{claude: bare, "etc/claude-code/managed-settings.json": `{"allowedMcpServers":` + rule}, "policy"},
-		"deny drop-in": {files{claude: bare, "etc/claude-code/managed-settings.d/1.json": `{"deniedMcpServers":` + rule}, "policy"},
-		"bad policy":   {files{claude: bare, "etc/claude-code/managed-settings.json": `{`}, "policy"},
-		"requirements": {files{codex: table, "etc/codex/requirements.toml": "mcp_servers.a.identity.command='x'"}, "policy"},
-		"args above":   {files{codex: table, "work/.codex/config.toml": "mcp_servers.a.args=['y']"}, "merged"},
-		"args below":   {files{codex: table + "args=['y']", "work/.codex/config.toml": table}, "merged"},
+		"remote":        {entry(`"url":"https://example.com"`), "remote"},
+		"debug":         {entry(`"command":"x","dev":{"debug":{}}`), "debugger"},
+		"sandbox":       {entry(`"command":"x","sandboxEnabled":true`), "sandbox"},
+		"zed remote":    {entry(`"command":"x","remote":true`), "remote machine"},
+		"one string":    {entry(`"command":"npx x"`), "whole command line"},
+		"stray space":   {entry(`"command":"x "`), "space"},
+		"null args":     {entry(`"command":"x","args":null`), "null"},
+		"wrong flag":    {entry(`"command":"mcptend","args":["run","--nope","--","x"]`), "nope"},
+		"idle flag":     {entry(`"command":"BIN","args":["run","--linger","1s","--","x"]`), "--share"},
+		"through cmd":   {entry(`"command":"cmd.exe","args":["/c","mcptend","run","--","x"]`), "already"},
+		"through env":   {entry(`"command":"/usr/bin/env","args":["A=1","BIN","run","x"]`), "already"},
+		"one element":   {entry(`"command":["npx x"]`), "its own string"},
+		"shell":         {files{"home/.config/zed/settings.json": `{"context_servers":{"a":{"command":"~/x"}}}`}, "shell"},
+		"disabled":      {files{codex: table + "enabled=false"}, "disabled"},
+		"excluded":      {files{"home/.gemini/settings.json": `{"mcp":{"excluded":["a"]},` + bare[1:]}, "disabled"},
+		"off there":     {files{claude: `{"projects":{"/p":{"disabledMcpServers":["a"],` + bare[1:] + `}}`}, "disabled"},
+		"project":       {files{"work/.mcp.json": bare}, "--project"},
+		"managed":       {files{"etc/claude-code/managed-mcp.json": bare}, "administrator"},
+		"allow list":    {files{claude: bare, "etc/claude-code/managed-settings.json": `{"allowedMcpServers":` + rule}, "policy"},
+		"deny drop-in":  {files{claude: bare, "etc/claude-code/managed-settings.d/1.json": `{"deniedMcpServers":` + rule}, "policy"},
+		"bad policy":    {files{claude: bare, "etc/claude-code/managed-settings.json": `{`}, "policy"},
+		"requirements":  {files{codex: table, "etc/codex/requirements.toml": "mcp_servers.a.identity.command='x'"}, "policy"},
+		"args above":    {files{codex: table, "work/.codex/config.toml": "mcp_servers.a.args=['y']"}, "merged"},
+		"codex remote":  {files{codex: table + "experimental_environment='remote'"}, "remote machine"},
+		"codex managed": {files{"etc/codex/managed_config.toml": table}, "administrator"},
+		"args below":    {files{codex: table + "args=['y']", "work/.codex/config.toml": table}, "merged"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -74,6 +77,28 @@ func TestHarmlessPoliciesAndLayersBarNothing(t *testing.T) {
 	w.run(w.Discover(), w.wrap())
 	w.expect(claude, `{"projects":{"/p":`+wrapped+`},`+wrapped[1:])
 	w.expect(codex, `mcp_servers.a={command="BIN",args=["run","--name=a","--",'x']}`)
+}
+
+func TestArgsFromAnotherTrustedProjectBarAnEntry(t *testing.T) {
+	w := newWorld(t)
+	w.write("other/.codex/config.toml", "mcp_servers.a.args=['y']")
+	w.write(codex, "mcp_servers.a.command='x'\nprojects.'"+w.path("other")+"'.trust_level='trusted'")
+	if skipped := w.run(w.Discover(), w.wrap()); !strings.Contains(skipped, "merged") {
+		t.Errorf("got %q", skipped)
+	}
+}
+
+func TestAPathThatWillFailIsReplacedInTime(t *testing.T) {
+	const desktop = "home/.config/Claude/claude_desktop_config.json"
+	w := newWorld(t)
+	t.Setenv("PATH", filepath.Dir(w.binary))
+	versioned := w.write("Cellar/1.2/mcptend", "")
+	w.must(errors.Join(os.Remove(w.binary), os.Link(versioned, w.binary), os.Chmod(w.binary, 0o700)))
+	w.write(claude, strings.Replace(wrapped, "BIN", filepath.ToSlash(versioned), 1))
+	w.write(desktop, strings.Replace(wrapped, "BIN", "mcptend", 1))
+	w.run(w.Discover(), w.wrap())
+	w.expect(claude, wrapped)
+	w.expect(desktop, wrapped)
 }
 
 func TestCommandLinesAreToldFromPaths(t *testing.T) {
@@ -132,15 +157,15 @@ func TestStablePath(t *testing.T) {
 		return w.path(name)
 	}
 	brew, scoop, alone := w.write("brew/Cellar/mcptend/1.2/bin/mcptend", ""), w.write("apps/mcptend/1.2/mcptend", ""), w.write("mcptend-1.2/mcptend", "")
-	snap := w.write("snap/mcptend/12/mcptend", "")
+	snap, opt := w.write("snap/mcptend/12/mcptend", ""), w.write("opt/1.2.3/bin/mcptend", "")
 	for executable, want := range map[string]string{
-		snap: link(snap, "snap/mcptend/current/mcptend"),
+		snap: link(snap, "snap/mcptend/current/mcptend"), opt: link(opt, "opt/current/bin/mcptend"),
 		brew: link(brew, "brew/bin/mcptend"), scoop: link(scoop, "apps/mcptend/current/mcptend"), alone: alone,
 		w.write("store/abc/mcptend", ""):            link(w.path("store/abc/mcptend"), "path/mcptend"),
 		w.write("no-go-build/mcptend", ""):          w.path("no-go-build/mcptend"),
 		w.write("go-build123/b001/exe/mcptend", ""): "", w.write("cache/"+strings.Repeat("a", 64)+"-d/mcptend", ""): "",
 	} {
-		searchPath := strings.Join([]string{filepath.Dir(brew), w.path("bin"), w.path("path")}, string(filepath.ListSeparator))
+		searchPath := strings.Join([]string{filepath.Dir(brew), filepath.Dir(opt), w.path("bin"), w.path("path")}, string(filepath.ListSeparator))
 		if got, err := StablePath(executable, "mcptend", searchPath); got != want || want == "" && !strings.Contains(err.Error(), "go install") {
 			t.Errorf("%s: got %q, %v", executable, got, err)
 		}

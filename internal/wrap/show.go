@@ -97,7 +97,7 @@ func (p *Planner) warnings(plan *Plan) (warnings []string) {
 	warn(d.Host.HiddenPolicy && !p.Undo, "if your team allows "+d.Host.Title+"'s servers by command, wrapped ones will be blocked.")
 	warn(p.Project && writes(bareName), "teammates who use this file will need mcptend on their PATH too, and so will you.")
 	warn(writes(p.Binary) && d.Scope == hosts.Project, "this project's file gets a path that only this machine has. If it is shared, add --project.")
-	warn(writes(p.Binary) && isVersioned(p.Binary), `mcptend's path has a version in it. After an upgrade, run "mcptend wrap" again.`)
+	warn(writes(p.Binary) && versions(p.Binary) > 0, `mcptend's path has a version in it. After an upgrade, run "mcptend wrap" again.`)
 	warn(writes(p.Binary) && d.Host.SplitsCommand && strings.Contains(p.Binary, " "), d.Host.Title+" may split mcptend's path at its space. If so, move the binary and wrap again.")
 	return warnings
 }
