@@ -130,3 +130,14 @@ func TestLazyServerThatCannotStartIsForgotten(t *testing.T) {
 	host.ExpectExit(3)
 	equal(t, "memories", len(memoryFiles(r)), 0)
 }
+
+func TestLazyServerThatRefusesItsRememberedHandshakeFailsAtOnce(t *testing.T) {
+	t.Parallel()
+	r, _ := warm(t, rudehost.Handshake, "--stateless-if upgraded")
+	r.Touch("upgraded")
+	host := r.Keep(r.server, "--lazy").Open(rudehost.Handshake)
+	contains(t, "the error", host.Failure(host.Begin("pid", args{})), "refused the replayed initialize")
+	host.ExpectExit(1)
+	equal(t, "processes", r.server.Count(sample.Started), 2)
+	equal(t, "memories", len(memoryFiles(r)), 0)
+}

@@ -75,7 +75,9 @@ func (k *Keeper) route(effects []relay.Effect) {
 		case relay.Replace:
 			replace = &e
 		case relay.Broke:
-			k.distrustMemory()
+			if k.distrustMemory(); e.Final {
+				k.life.ForgoRestarts()
+			}
 			faults = append(faults, e.Fault)
 		}
 	}

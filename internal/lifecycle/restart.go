@@ -55,6 +55,9 @@ type plan struct {
 	blameless bool
 }
 
+// ForgoRestarts makes the next failure the last.
+func (m *Machine) ForgoRestarts() { m.policy.Restart = false }
+
 // Exited reports that the process has gone and its output has been read.
 func (m *Machine) Exited(now time.Duration, exit Exit) []Effect {
 	if !m.alive() && m.phase != stopping {

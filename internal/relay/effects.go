@@ -60,7 +60,11 @@ type (
 	Replace struct{ Why string }
 
 	// Broke says that the process is of no use. Fault reads like "refused X".
-	Broke struct{ Fault string }
+	// Final means that no process has ever taken what it refused.
+	Broke struct {
+		Fault string
+		Final bool
+	}
 )
 
 func (ToServer) effect()   {}

@@ -47,8 +47,8 @@ func (r *Relay) Engaged() bool {
 			return true
 		}
 	}
-	for task := range r.tasks.live {
-		if r.hosts[r.tasks.get(task).id] != nil {
+	for _, until := range r.tasks.live {
+		if r.now < until {
 			return true
 		}
 	}

@@ -42,6 +42,11 @@ func (r *Relay) remember(question string, answer *wire.Message) {
 	}
 }
 
+// mayShowWork reports whether a list could name what one conversation has made.
+func (r *Relay) mayShowWork(req *request) bool {
+	return listKinds[req.method] == "resources" && req.sent && len(r.server.customers) > 0
+}
+
 // keep forgets the question if there is nothing to keep.
 func (r *Relay) keep(question string, kept wire.Value) {
 	if r.options.Memory == nil || bytes.Equal(kept, r.options.Memory[question]) {
@@ -57,11 +62,11 @@ func (r *Relay) keep(question string, kept wire.Value) {
 }
 
 // checkProbe gives the first process the probe that the memory accepted for it,
-// so that the next connection gets what it says now. A replacement with nothing
-// else to answer gets it too, or it could not be seen to have started.
+// so that the next connection gets what it says now. So does a shared replacement,
+// and one with nothing else to answer, which could not be seen to have started.
 func (r *Relay) checkProbe() {
 	s := &r.session
-	if probe := s.prober; s.pinned() && (s.unchecked || len(r.queue)+len(s.lists) == 0) {
+	if probe := s.prober; s.pinned() && (s.unchecked || r.options.Shared || len(r.queue)+len(s.lists) == 0) {
 		r.own(wire.Discover, probe.message.Params, func(answer *wire.Message) {
 			if s.unchecked || answer.Succeeded() {
 				s.probed, s.unchecked = answer.Raw, false

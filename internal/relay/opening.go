@@ -109,7 +109,11 @@ func (r *Relay) takeHeld(h *host, m *held) bool {
 func (r *Relay) takeHello(h *host, m *held) bool {
 	switch s := &r.session; {
 	case s.hello != nil:
-		r.toHost(h, wire.NewResult(m.ID, s.welcome), nil)
+		welcome := s.welcome
+		if s.lastWelcome != nil {
+			welcome = s.lastWelcome
+		}
+		r.toHost(h, wire.NewResult(m.ID, welcome), nil)
 		r.setMatched(h)
 		if probe := r.opening(wire.Discover); probe != nil {
 			r.lapse(probe)
@@ -137,6 +141,9 @@ func (s *session) pinned() bool {
 func (r *Relay) answerProbes(h *host) {
 	for s := &r.session; len(h.probes) > 0; h.probes = h.probes[1:] {
 		m := &h.probes[0]
+		if m.refusal == nil {
+			m.refusal = s.wrongVersions[signature(&m.Message)]
+		}
 		if s.probed == nil && m.refusal == nil && r.opening(wire.Discover) == nil {
 			if h.matched && s.hello != nil { // it fell back, and a new process must not see the probe
 				continue

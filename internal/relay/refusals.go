@@ -7,6 +7,11 @@ import "github.com/mcptend/mcptend/internal/wire"
 
 func (r *Relay) learnProbe(req *request, answer *wire.Message) {
 	s := &r.session
+	if made := signature(&req.item.message); codeOf(answer.Raw) == wire.UnsupportedVersion && s.hello == nil && len(s.wrongVersions) < maxRemembered {
+		s.wrongVersions[made] = answer.Raw
+		r.keep(probeOf+made, withID(answer.Raw, wire.Int(0)))
+		return
+	}
 	s.probe, s.probed, s.probedLate = signature(&req.item.message), answer.Raw, s.hello != nil && req.sent && !req.lapsed
 	s.prober, s.unchecked = req.item, !req.sent
 	r.rememberProbe()

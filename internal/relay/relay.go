@@ -100,7 +100,10 @@ type Relay struct {
 func New(options Options) *Relay {
 	// Our ids are integers, which every server takes, far from those that hosts
 	// use and still within 32 bits.
-	return &Relay{options: options, hosts: map[HostID]*host{}, opener: newHost(0), tasks: tasks{live: map[string]bool{}}, lastID: 1 << 30}
+	return &Relay{
+		options: options, hosts: map[HostID]*host{}, opener: newHost(0), lastID: 1 << 30,
+		session: session{wrongVersions: map[string]wire.Value{}}, tasks: tasks{live: map[string]time.Duration{}},
+	}
 }
 
 // Join adds a host. Its id must not be 0.
@@ -162,6 +165,7 @@ func (r *Relay) remove(h *host) {
 			r.withdraw(req, "the client has gone")
 		}
 	}
+	r.abandonTasks(h)
 	if r.refuseAsksTo(h); r.options.Shared {
 		r.release(h)
 	}
@@ -214,6 +218,11 @@ func (r *Relay) Deadline() (at time.Duration, armed bool) {
 		consider(s.uptake.holding, s.uptake.until)
 	}
 	consider(r.inputs.owed > 0, r.inputs.until)
+	if r.options.Rests {
+		for _, until := range r.tasks.live {
+			consider(r.now < until && until < forever, until)
+		}
+	}
 	return at, armed
 }
 

@@ -27,10 +27,13 @@ type session struct {
 	acknowledged bool       // some host of a shared server has sent initialized
 	hello        wire.Value // the params of the accepted initialize; nil if stateless
 	welcome      wire.Value // its result
+	lastWelcome  wire.Value // the same from the newest process; nil if only the memory has given it
 	initialized  *item      // the notification, once sent
 	level        wire.Value // the params of the last accepted logging/setLevel
 	asksRoots    bool       // as it starts
 	lists        map[string]*listing
+	// wrongVersions are refusals of probes, by signature, after which a host tries another version.
+	wrongVersions map[string]wire.Value
 }
 
 func (s *session) sent(notice *item) {
@@ -62,11 +65,15 @@ func (r *Relay) learn(req *request, answer *wire.Message) {
 	if r.setMatched(req.host); req.item == nil {
 		return
 	}
-	r.remember(r.question(&req.item.message), answer)
+	if !r.mayShowWork(req) {
+		r.remember(r.question(&req.item.message), answer)
+	}
 	switch params := req.item.message.Params; req.method {
 	case wire.Initialize:
 		s.hello, s.welcome, s.signature = append(wire.Value{}, params...), answer.Result, signature(&req.item.message)
-		r.lapseProbes(req)
+		if r.lapseProbes(req); req.sent {
+			s.lastWelcome = answer.Result
+		}
 		r.rememberProbe()
 	case wire.SetLevel:
 		r.session.level = params
@@ -119,7 +126,8 @@ func orAbsent(params wire.Value) wire.Value {
 
 func (r *Relay) greeted(answer *wire.Message) {
 	if !answer.Succeeded() {
-		r.broke(fmt.Sprintf("refused the replayed initialize (%.200s)", answer.Error.Get("message").Text()))
+		fault := fmt.Sprintf("refused the replayed initialize (%.200s)", answer.Error.Get("message").Text())
+		r.broke(Broke{Fault: fault, Final: r.session.lastWelcome == nil})
 		return
 	}
 	for _, name := range []string{"protocolVersion", "capabilities"} {
@@ -127,6 +135,7 @@ func (r *Relay) greeted(answer *wire.Message) {
 			r.note(Replay, "the new process differs in its %s, which the host learns only by reconnecting", name)
 		}
 	}
+	r.session.lastWelcome = answer.Result
 	r.remember(r.session.signature, answer)
 	if notice := r.session.initialized; notice != nil {
 		r.toServer(notice.message.Raw, nil)
@@ -183,12 +192,12 @@ func (r *Relay) mayHaveChanged(uri string) {
 
 func (r *Relay) stageOverdue() {
 	if r.server.stage == greeting {
-		r.broke(fmt.Sprintf("did not answer the replayed initialize within %s", greetPatience))
+		r.broke(Broke{Fault: fmt.Sprintf("did not answer the replayed initialize within %s", greetPatience)})
 	}
 	r.server.stage = ready
 }
 
-func (r *Relay) broke(fault string) {
+func (r *Relay) broke(how Broke) {
 	r.server.held = true
-	r.effects = append(r.effects, Broke{fault})
+	r.effects = append(r.effects, how)
 }

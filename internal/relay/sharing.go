@@ -12,7 +12,8 @@ import (
 // belong to more than one host, none gets it.
 
 // abandonedFor is how long a cancelled call that the server never answered is
-// taken to be running still. If the server was not told, it is for good.
+// taken to be running still, and so is a task that has expired or lost its host.
+// If the server was not told of a cancel, it is for good.
 const abandonedFor = 5 * time.Minute
 
 var logLevels = []string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}
@@ -55,8 +56,10 @@ func (r *Relay) principals() []*host {
 	if len(r.callers((*request).isErrand)) == 0 { // it may be late work for anyone that it has served
 		hosts = union(hosts, r.server.customers...)
 	}
-	for task := range r.tasks.live {
-		hosts = union(hosts, r.tasks.get(task))
+	for task, until := range r.tasks.live {
+		if r.now-until < abandonedFor {
+			hosts = union(hosts, r.tasks.get(task))
+		}
 	}
 	if len(hosts) == 0 {
 		return r.audience()

@@ -2,8 +2,10 @@ package relay
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcptend/mcptend/internal/wire"
 )
@@ -12,8 +14,13 @@ import (
 // store its tasks.
 type tasks struct {
 	owners
-	live map[string]bool // not known to have ended
+	// live are those not known to have ended, each with the time after which no
+	// host can expect its result.
+	live map[string]time.Duration
 }
+
+// forever leaves room for time to be added.
+const forever = time.Duration(math.MaxInt64 / 2)
 
 const noSuchTask = "there is no such task."
 
@@ -63,7 +70,29 @@ func (r *Relay) claimTask(req *request, answer *wire.Message) bool {
 	if forgotten := r.tasks.set(answer.Task.Text(), req.host); forgotten != "" {
 		delete(r.tasks.live, forgotten)
 	}
+	r.tasks.live[answer.Task.Text()] = r.now + lifetime(req, answer)
+	r.noteTaskStatus(answer.Task, answer.Result)
 	return true
+}
+
+func lifetime(req *request, answer *wire.Message) time.Duration {
+	milliseconds := cmp.Or(answer.Result.Get("task", "ttl").Float(), answer.Result.Get("ttlMs").Float())
+	switch {
+	case !req.awaited():
+		return 0
+	case milliseconds <= 0 || milliseconds >= float64(forever.Milliseconds()):
+		return forever
+	}
+	return time.Duration(milliseconds * float64(time.Millisecond))
+}
+
+// abandonTasks is for a host that has gone, and so will never see its tasks end.
+func (r *Relay) abandonTasks(h *host) {
+	for task, until := range r.tasks.live {
+		if r.tasks.get(task) == h {
+			r.tasks.live[task] = min(until, r.now)
+		}
+	}
 }
 
 func (r *Relay) namesAnothersTask(h *host, m *wire.Message) bool {
@@ -110,7 +139,6 @@ func (r *Relay) ownTasksOnly(req *request, answer *wire.Message) wire.Edit {
 func (r *Relay) trackTask(req *request, answer *wire.Message) {
 	if s := r.server; r.claimTask(req, answer) {
 		task := answer.Task.Text()
-		r.tasks.live[task] = true
 		if req.wireToken != nil {
 			req.task = task
 			s.tasks[task], s.tokens[req.wireToken.Key()] = req, req

@@ -31,6 +31,7 @@ type options struct {
 	failIf        string
 	startAfter    string
 	noToolsIf     string
+	statelessIf   string
 	probe         string
 	onCancel      string
 	crashOn       string
@@ -54,6 +55,7 @@ func (o *options) flags() *flag.FlagSet {
 	f.StringVar(&o.lock, "lock", "", "fail to start unless this `file` can be locked")
 	f.StringVar(&o.failIf, "fail-if", "", "fail to start if this `file` exists")
 	f.StringVar(&o.noToolsIf, "no-tools-if", "", "list no tools while this `file` exists")
+	f.StringVar(&o.statelessIf, "stateless-if", "", "refuse a handshake while this `file` exists")
 	f.StringVar(&o.startAfter, "start-after", "", "read nothing until this `file` exists")
 	f.Func("probe", "meet server/discover with: answer (default), pin (and refuse a handshake), refuse, ignore, mute (ignore pings too) or exit",
 		oneOf(func(s string) { o.probe = s }, "answer", "pin", "refuse", "ignore", "mute", "exit"))

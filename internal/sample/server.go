@@ -142,7 +142,7 @@ func (s *server) handle(m *message) string {
 		return m.result()
 	case m.Method == "server/discover":
 		return s.discover(m)
-	case m.Method == "initialize" && s.pinned:
+	case m.Method == "initialize" && (s.pinned || exists(s.statelessIf)):
 		return m.failure(codeInvalidParams, "this connection is stateless")
 	case m.Method == "initialize":
 		s.initialized = true

@@ -52,6 +52,8 @@ const (
 const (
 	FirstSpecCode Code = -32099
 	LastSpecCode  Code = -32020
+
+	UnsupportedVersion Code = -32022
 )
 
 // mcptend's codes lie outside the range that JSON-RPC and MCP reserve.
