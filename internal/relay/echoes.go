@@ -13,6 +13,7 @@ const (
 type echoes struct {
 	written [echoDepth]wire.Value // the latest small lines of the process's input
 	next    int
+	seen    bool // it has logged something that can only have been its input
 	quoted  wire.Value // its last line, if that was glued
 }
 
@@ -26,9 +27,11 @@ func (e *echoes) wrote(line wire.Value) {
 func (s *server) isEcho(line wire.Line) bool {
 	m := &line.Messages[0]
 	if req := s.pending[m.ID.Key()]; m.Method == wire.Initialized || req != nil && req.method == m.Method {
+		s.echoes.seen = s.echoes.seen || m.Method != wire.Ping
 		return true
 	}
-	if len(line.Raw) > 2*maxEchoed { // which allows for its being written anew
+	// Both sides count from 0 or 1, so their pings and empty answers can be alike.
+	if !s.echoes.seen && (m.Kind == wire.Response || m.Method == wire.Ping) || len(line.Raw) > 2*maxEchoed {
 		return false
 	}
 	said := line.Raw.Canonical()

@@ -39,7 +39,7 @@ func (r *Relay) serverBatch(line wire.Line) *wire.Packet {
 func (r *Relay) messageFromServer(m *wire.Message, batch *wire.Packet) {
 	switch m.Kind {
 	case wire.Response:
-		if m.Succeeded() || m.Error.IsObject() {
+		if m.Result != nil || m.Error.IsObject() {
 			r.answerFromServer(m, batch)
 			return
 		}
@@ -92,7 +92,7 @@ func (r *Relay) spoil(m *wire.Message, batch *wire.Packet, code wire.Code, text 
 	failure := wire.NewError(m.ID, code, text)
 	if m.Method != "" {
 		r.toServer(failure, batch)
-	} else if r.server.pending[m.ID.Key()] != nil {
+	} else if r.server.answered(m.ID) != nil {
 		packet, _ := wire.Scan(failure)
 		r.answerFromServer(&packet.Messages[0], batch)
 	}
@@ -134,7 +134,7 @@ func (r *Relay) answerFromServer(m *wire.Message, batch *wire.Packet) {
 func (s *server) answered(id wire.Value) *request {
 	req := s.pending[id.Key()]
 	if s.keepsNumbers = s.keepsNumbers || req != nil && !id.IsString(); req == nil && !s.keepsNumbers {
-		if quoted := s.pending[wire.Value(id.Text()).Key()]; quoted != nil && !quoted.wireID.IsString() {
+		if quoted := s.pending[wire.Key(id.Text())]; quoted != nil && !quoted.wireID.IsString() {
 			return quoted
 		}
 	}

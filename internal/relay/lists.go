@@ -51,10 +51,13 @@ func (r *Relay) compareLists() {
 		}
 		held.checking = true
 		r.own(method, held.params, func(answer *wire.Message) {
-			if held.checking = false; answer.Succeeded() {
+			changed := digest(answer.Result) != held.digest
+			if held.checking = false; changed && r.mayShowWork(method) { // the call that woke it may have come first
+				r.keep(held.question, nil)
+			} else if answer.Succeeded() {
 				r.remember(held.question, answer)
 			}
-			if digest(answer.Result) != held.digest || answer.Result.Get("nextCursor").IsString() {
+			if changed || answer.Result.Get("nextCursor").IsString() {
 				r.listChanged(method)
 			}
 		})

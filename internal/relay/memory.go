@@ -43,8 +43,8 @@ func (r *Relay) remember(question string, answer *wire.Message) {
 }
 
 // mayShowWork reports whether a list could name what one conversation has made.
-func (r *Relay) mayShowWork(req *request) bool {
-	return listKinds[req.method] == "resources" && req.sent && len(r.server.customers) > 0
+func (r *Relay) mayShowWork(list string) bool {
+	return listKinds[list] == "resources" && r.server != nil && len(r.server.customers) > 0
 }
 
 // keep forgets the question if there is nothing to keep.

@@ -65,7 +65,7 @@ func (r *Relay) learn(req *request, answer *wire.Message) {
 	if r.setMatched(req.host); req.item == nil {
 		return
 	}
-	if !r.mayShowWork(req) {
+	if !r.mayShowWork(req.method) {
 		r.remember(r.question(&req.item.message), answer)
 	}
 	switch params := req.item.message.Params; req.method {

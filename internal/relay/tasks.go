@@ -70,17 +70,17 @@ func (r *Relay) claimTask(req *request, answer *wire.Message) bool {
 	if forgotten := r.tasks.set(answer.Task.Text(), req.host); forgotten != "" {
 		delete(r.tasks.live, forgotten)
 	}
-	r.tasks.live[answer.Task.Text()] = r.now + lifetime(req, answer)
-	r.noteTaskStatus(answer.Task, answer.Result)
+	r.tasks.live[answer.Task.Text()] = r.now + lifetime(answer.Result)
+	if r.noteTaskStatus(answer.Task, answer.Result); !req.awaited() {
+		r.abandonTask(answer.Task.Text())
+	}
 	return true
 }
 
-func lifetime(req *request, answer *wire.Message) time.Duration {
-	milliseconds := cmp.Or(answer.Result.Get("task", "ttl").Float(), answer.Result.Get("ttlMs").Float())
-	switch {
-	case !req.awaited():
-		return 0
-	case milliseconds <= 0 || milliseconds >= float64(forever.Milliseconds()):
+// lifetime reads a task's time to live, which any of its statuses may extend.
+func lifetime(body wire.Value) time.Duration {
+	milliseconds := cmp.Or(body.Get("task", "ttl").Float(), body.Get("ttl").Float(), body.Get("ttlMs").Float())
+	if milliseconds <= 0 || milliseconds >= float64(forever.Milliseconds()) {
 		return forever
 	}
 	return time.Duration(milliseconds * float64(time.Millisecond))
@@ -88,10 +88,16 @@ func lifetime(req *request, answer *wire.Message) time.Duration {
 
 // abandonTasks is for a host that has gone, and so will never see its tasks end.
 func (r *Relay) abandonTasks(h *host) {
-	for task, until := range r.tasks.live {
+	for task := range r.tasks.live {
 		if r.tasks.get(task) == h {
-			r.tasks.live[task] = min(until, r.now)
+			r.abandonTask(task)
 		}
+	}
+}
+
+func (r *Relay) abandonTask(task string) {
+	if until, live := r.tasks.live[task]; live {
+		r.tasks.live[task] = min(until, r.now)
 	}
 }
 
@@ -161,6 +167,10 @@ func (r *Relay) noteTaskStatus(task, body wire.Value) {
 	switch cmp.Or(body.Get("status").Text(), body.Get("task", "status").Text()) {
 	case "completed", "failed", "cancelled":
 		r.endTask(task)
+	case "working", "input_required":
+		if _, live := r.tasks.live[task.Text()]; live && r.hosts[r.tasks.get(task.Text()).id] != nil {
+			r.tasks.live[task.Text()] = r.now + lifetime(body)
+		}
 	}
 }
 
