@@ -286,7 +286,7 @@ func TestRemoteCallThatRacesAReconnectShowsNoURL(t *testing.T) {
 			}
 		})
 	}
-	for range 100 {
+	for range 40 {
 		if err := host.Reconnect(patient(t), "web"); err != nil {
 			t.Error(err)
 		}

@@ -45,7 +45,7 @@ func (f *facts) add(e store.Event) {
 	switch e.Kind {
 	case store.KindStart:
 		f.starts++
-		f.left, f.noiseLines = nil, 0
+		f.left, f.noiseLines, f.stopping = nil, 0, false
 	case store.KindStep:
 		f.stopping = true
 	case store.KindConnected:

@@ -38,8 +38,9 @@ func (m Machine) SplitCommands(d *Document) map[string]bool {
 	}
 	m.Dir = cmp.Or(d.Folder, m.Dir)
 	m.findSplits(d, split)
-	for _, project := range d.File.Root.Get("projects").Members() { // those that Codex trusts
-		if m.Dir = project.Key; d.Scope == User && filepath.IsAbs(m.Dir) && !IsShare(m.Dir) && exists(filepath.Join(m.Dir, d.Host.project[0])) {
+	for _, project := range d.File.Root.Get("projects").Members() {
+		read := d.Scope == User && project.Get("trust_level").Equals("trusted") // by Codex
+		if m.Dir = project.Key; read && filepath.IsAbs(m.Dir) && !IsShare(m.Dir) && exists(filepath.Join(m.Dir, d.Host.project[0])) {
 			m.findSplits(d, split)
 		}
 	}

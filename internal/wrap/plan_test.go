@@ -82,9 +82,11 @@ func TestHarmlessPoliciesAndLayersBarNothing(t *testing.T) {
 func TestArgsFromAnotherTrustedProjectBarAnEntry(t *testing.T) {
 	w := newWorld(t)
 	w.write("other/.codex/config.toml", "mcp_servers.a.args=['y']")
-	w.write(codex, "mcp_servers.a.command='x'\nprojects.'"+w.path("other")+"'.trust_level='trusted'")
-	if skipped := w.run(w.Discover(), w.wrap()); !strings.Contains(skipped, "merged") {
-		t.Errorf("got %q", skipped)
+	for _, level := range []string{"trusted", "untrusted"} {
+		w.write(codex, "mcp_servers.a={command='x'}\nprojects.'"+w.path("other")+"'.trust_level='"+level+"'")
+		if skipped := w.run(w.Discover(), w.wrap()); strings.Contains(skipped, "merged") != (level == "trusted") {
+			t.Errorf("%s: got %q", level, skipped)
+		}
 	}
 }
 
