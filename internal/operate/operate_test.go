@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -288,8 +289,14 @@ func TestSeveralMatchesNeedAnIDOrAll(t *testing.T) {
 
 func BenchmarkPsOver200Servers(b *testing.B) {
 	box := testkit.New(b)
+	// Test binaries poll their leashes, and 600 of those would be most of what is measured.
+	box.Binary = box.Path("mcptend.exe")
+	if output, err := exec.Command("go", "build", "-o", box.Binary, "../../cmd/mcptend").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, output)
+	}
 	for range 200 {
-		keep(box, "server")
+		host := box.Start(box.Command("run", "--", box.Binary, sample.Command), rudehost.Options{}).Open(rudehost.Handshake)
+		b.Cleanup(host.HangUp)
 	}
 	for b.Loop() {
 		if rows := decode[[]operate.Row](b, box, "ps"); len(rows) != 200 || rows[199].Unresponsive || rows[199].Memory == 0 {
