@@ -36,7 +36,8 @@ func newUnwrap() *cobra.Command {
 		Use:   "unwrap [NAME...] [flags]",
 		Short: "Take mcptend out of your hosts' configs",
 		Long: `Take "mcptend run" and its flags away from each server in your hosts' configs.
-Whatever else has changed in them since stays. It shows the changes and asks first.`,
+Whatever else has changed in them since stays.
+It shows the changes and asks first.`,
 		Example: `  mcptend unwrap
   mcptend unwrap github --host codex`,
 	})

@@ -12,7 +12,7 @@ import (
 // Status is the outcome of a check.
 type Status string
 
-// The outcomes. Fail means that some host would lose the server or could not use it.
+// The outcomes. Fail means that a current host would lose the server or could not use it.
 const (
 	OK   Status = "ok"
 	Warn Status = "warn"

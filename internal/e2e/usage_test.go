@@ -69,3 +69,15 @@ func TestQuietServerMakesAQuietFront(t *testing.T) {
 	equal(t, "stdout", result.Stdout, "")
 	quiet(t, result.Stderr)
 }
+
+func TestHelpFitsEightyColumns(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	for command := range strings.FieldsSeq("help run wrap unwrap list call shell ps logs why restart stop doctor demo") {
+		for line := range strings.Lines(box.Run(command, "--help").Stdout) {
+			if len(strings.TrimRight(line, "\n")) > 80 {
+				t.Errorf("%s: %q", command, line)
+			}
+		}
+	}
+}

@@ -36,11 +36,11 @@ func Bind(flags *pflag.FlagSet) *Options {
 	o := &Options{Settings: keeper.Defaults()}
 	flags.SortFlags = false
 	flags.SetInterspersed(false) // whatever follows the command is the server's
-	flags.Var(name{&o.Name}, "name", "`NAME` in logs and status (default: from the command)")
+	flags.Var(name{&o.Name}, "name", "`NAME` in status (default: from the command)")
 	flags.Var(duration{&o.Grace}, "grace", "`TIME` from closing stdin to SIGTERM")
 	flags.Var(duration{&o.TermGrace}, "term-grace", "`TIME` from SIGTERM to SIGKILL")
 	flags.Var(choice{&o.NoRestart, "auto", "never"}, "restart", "restart after a crash, or not")
-	flags.Var(choice{&o.HideCancels, "forward", "hide"}, "cancel", "tell the server of cancels, or not")
+	flags.Var(choice{&o.HideCancels, "forward", "hide"}, "cancel", "pass cancels on, or not")
 	flags.Var(choice{&o.KillMain, "tree", "main"}, "kill", "stop what it started too, or not")
 	flags.Var(duration{&o.CallTimeout}, "call-timeout", "give up a call after `TIME` with no progress")
 	flags.Var(size{&o.MaxMessage}, "max-message", "largest message `SIZE`")
@@ -48,7 +48,7 @@ func Bind(flags *pflag.FlagSet) *Options {
 	flags.BoolVar(&o.Wait, "wait", false, "after a signal, stay until the server has gone")
 	flags.BoolVar(&o.Share, "share", false, "one process for all hosts that agree")
 	flags.Var(variables{&o.ShareIgnore}, "share-ignore", "let hosts differ in variable `NAME` (repeatable)")
-	flags.Var(duration{&o.Linger}, "linger", "outlive the last sharing host by `TIME`")
+	flags.Var(duration{&o.Linger}, "linger", "outlive the last host by `TIME`")
 	flags.Var(duration{&o.Idle}, "idle", "stop after `TIME` unused, and start on demand")
 	flags.BoolVar(&o.Lazy, "lazy", false, "start at the first request that needs it")
 	return o

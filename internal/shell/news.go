@@ -72,7 +72,7 @@ func (c *client) announce(events <-chan mcptend.Status) {
 	for now := range events {
 		if !c.isExplained(now) {
 			for _, n := range news(known[now.Name], now) {
-				c.brief(c.err, n.style, n.text)
+				c.say(c.err, n.style, n.text)
 			}
 		}
 		known[now.Name] = now

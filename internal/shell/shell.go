@@ -169,7 +169,7 @@ func (s *shell) close() (status int) {
 	_ = s.attend(func(ctx context.Context) error { statuses = s.stopServers(ctx); return nil }, true)
 	lines, failed := summarise(statuses)
 	for _, line := range lines {
-		s.brief(s.out, ui.Plain, line)
+		s.say(s.out, ui.Plain, line)
 	}
 	return min(failed, exitFailure)
 }
