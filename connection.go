@@ -177,14 +177,23 @@ func (c *connection) Write(ctx context.Context, message jsonrpc.Message) error {
 	if err := ctx.Err(); err != nil || c.closure.answered(message) {
 		return err
 	}
-	if request, ok := message.(*jsonrpc.Request); ok && request.Method == wire.Cancelled {
-		defer c.forget(request)
-	} else if ok {
-		c.awaitCancels()
-		c.track(ctx, request)
-		c.opening.sending(ctx, request)
+	request, ok := message.(*jsonrpc.Request)
+	switch {
+	case !ok:
+		return c.send(message)
+	case request.Method == wire.Cancelled:
+		id, _ := jsonrpc.MakeID(wire.Value(request.Params).Get("requestId").Float()) // a number is always an id
+		defer c.forget(id)
+		return c.send(message)
 	}
-	return c.send(message)
+	c.awaitCancels()
+	c.track(ctx, request)
+	c.opening.sending(ctx, request)
+	err := c.send(message)
+	if err != nil { // so it is owed no cancel
+		c.forget(request.ID)
+	}
+	return err
 }
 
 func (c *connection) track(ctx context.Context, request *jsonrpc.Request) {
@@ -199,12 +208,10 @@ func (c *connection) track(ctx context.Context, request *jsonrpc.Request) {
 	}
 }
 
-func (c *connection) forget(cancel *jsonrpc.Request) {
+func (c *connection) forget(id jsonrpc.ID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if id, err := jsonrpc.MakeID(wire.Value(cancel.Params).Get("requestId").Float()); err == nil {
-		delete(c.calls, id)
-	}
+	delete(c.calls, id)
 }
 
 // awaitCancels lets the cancels that are owed go first. The SDK sends them in

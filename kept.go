@@ -130,15 +130,15 @@ func (k *kept) failed() bool {
 
 // stop begins the ladder. What the host has sent is delivered first.
 func (k *kept) stop() {
+	defer k.stdin.Close()
 	select {
 	case <-k.done:
 	default:
 		k.dismissed.Store(true)
+		if c := k.conn.Load(); c != nil {
+			c.awaitCancels()
+		}
 	}
-	if c := k.conn.Load(); c != nil {
-		c.awaitCancels()
-	}
-	k.stdin.Close()
 }
 
 // Connect makes a kept server an [mcp.Transport], once.
