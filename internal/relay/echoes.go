@@ -13,7 +13,7 @@ const (
 type echoes struct {
 	written [echoDepth]wire.Value // the latest small lines of the process's input
 	next    int
-	seen    bool // it has logged something that can only have been its input
+	seen    bool       // it has logged something that can only have been its input
 	quoted  wire.Value // its last line, if that was glued
 }
 
