@@ -134,7 +134,7 @@ func (m Machine) Sources() (sources []Source) {
 		}
 		first := len(sources)
 		for _, candidate := range candidates {
-			if (exists(candidate.Path) || candidate.Scope == User && isBarred(candidate.Path)) && !slices.ContainsFunc(sources[first:], func(s Source) bool { return samePath(s.Path, candidate.Path) }) {
+			if (exists(candidate.Path) || candidate.Scope == User && isBarred(candidate.Path)) && !slices.ContainsFunc(sources[first:], func(s Source) bool { return SamePath(s.Path, candidate.Path) }) {
 				sources = append(sources, candidate)
 			}
 		}
@@ -160,11 +160,12 @@ func isBarred(path string) bool {
 // Aliases returns a source, and the other names under which hosts read its file.
 func (m Machine) Aliases(source Source) []Source {
 	return append([]Source{source}, slices.DeleteFunc(m.Sources(), func(s Source) bool {
-		return !samePath(s.Path, source.Path) || s.Path == source.Path && s.Host.ID == source.Host.ID
+		return !SamePath(s.Path, source.Path) || s.Path == source.Path && s.Host.ID == source.Host.ID
 	})...)
 }
 
-func samePath(a, b string) bool {
+// SamePath reports whether two paths name one file.
+func SamePath(a, b string) bool {
 	if a == b {
 		return true
 	}
@@ -184,7 +185,7 @@ func (m Machine) identify(path string) Source {
 	hosts := All()
 	for _, host := range hosts {
 		for _, source := range m.ownSources(host) {
-			if samePath(source.Path, path) {
+			if SamePath(source.Path, path) {
 				return source
 			}
 		}

@@ -49,7 +49,7 @@ func (m Machine) SplitCommands(d *Document) map[string]bool {
 
 func (m Machine) findSplits(d *Document, split map[string]bool) {
 	layers := m.DiscoverHosts(d.Host.ID).Documents
-	if !slices.ContainsFunc(layers, func(layer *Document) bool { return samePath(layer.Path, d.Path) }) {
+	if !slices.ContainsFunc(layers, func(layer *Document) bool { return SamePath(layer.Path, d.Path) }) {
 		layers = append(layers, d)
 	}
 	slices.SortStableFunc(layers, func(a, b *Document) int { return int(a.Scope - b.Scope) })

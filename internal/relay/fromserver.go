@@ -112,7 +112,10 @@ func (r *Relay) answerFromServer(m *wire.Message, batch *wire.Packet) {
 	case !req.awaited():
 		r.dropAs(LateAnswer, m.Raw, "a late answer to the cancelled "+req.String())
 		s.suspect = s.suspect || req.cancelSent && r.session.hello != nil
-		r.claimTask(req, m)
+		if r.claimTask(req, m) {
+			r.noteTaskStatus(m.Task, m.Result)
+			r.abandonTask(m.Task.Text())
+		}
 	case r.options.Shared && req.item != nil && r.namesAnothersTask(req.host, &req.item.message): // a new process gave the name to another's
 		r.fail(req, wire.InvalidParams, noSuchTask)
 	case req.listening() && req.item != nil && s.held && s.closed: // it ends because we stop the process, and the next takes it up

@@ -71,9 +71,6 @@ func (r *Relay) claimTask(req *request, answer *wire.Message) bool {
 		delete(r.tasks.live, forgotten)
 	}
 	r.tasks.live[answer.Task.Text()] = r.now + lifetime(answer.Result)
-	if r.noteTaskStatus(answer.Task, answer.Result); !req.awaited() {
-		r.abandonTask(answer.Task.Text())
-	}
 	return true
 }
 

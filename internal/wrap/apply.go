@@ -95,7 +95,7 @@ func (p *Plan) replace(ctx context.Context, old []byte) error {
 	defer cancel()
 	var held []string
 	for _, name := range p.Aliases {
-		isLock := func(path string) bool { return sameFile(path+".lock", name.Path+".lock") } // through a linked folder
+		isLock := func(path string) bool { return hosts.SamePath(path+".lock", name.Path+".lock") } // through a linked folder
 		if name.Host.Lock != hosts.NoLock && name.Scope == hosts.User && !slices.ContainsFunc(held, isLock) {
 			unlock, err := safefile.Lock(waiting, name.Path, name.Host.Lock == hosts.MarkedLock)
 			if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcptend/mcptend/internal/hosts"
 	"github.com/mcptend/mcptend/internal/safefile"
 	"github.com/mcptend/mcptend/internal/store"
 )
@@ -84,7 +85,7 @@ func TestBackupsAreBounded(t *testing.T) {
 func TestAFileWithTwoNamesIsChangedOnce(t *testing.T) {
 	w := newWorld(t)
 	target := w.write(cursor, bare)
-	if os.Symlink(target, w.path(claude)) != nil || !sameFile(target, w.path(claude)) {
+	if os.Symlink(target, w.path(claude)) != nil || !hosts.SamePath(target, w.path(claude)) {
 		t.Skip("no symbolic links here")
 	}
 	if plans := NewPlanner(w.Discover(), w.wrap()).Plans(); len(plans) != 2 || len(plans[0].Changes)+len(plans[1].Changes) != 1 {
@@ -97,7 +98,7 @@ func TestAFileWithTwoNamesIsChangedOnce(t *testing.T) {
 func TestAnotherNamesPolicyAndLockHold(t *testing.T) {
 	w := newWorld(t)
 	target := w.write(cursor, bare)
-	if os.Symlink(target, w.path(claude)) != nil || !sameFile(target, w.path(claude)) {
+	if os.Symlink(target, w.path(claude)) != nil || !hosts.SamePath(target, w.path(claude)) {
 		t.Skip("no symbolic links here")
 	}
 	w.must(os.Mkdir(w.path(claude+".lock"), 0o700))

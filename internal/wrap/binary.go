@@ -91,7 +91,7 @@ func binaryGone(m hosts.Machine, e *hosts.Entry, stable string) bool {
 	case !known || hosts.IsShare(program):
 		return false
 	case strings.ContainsAny(program, `/\`):
-		upgradable := versions(program) > versions(stable) && sameFile(program, stable)
+		upgradable := versions(program) > versions(stable) && hosts.SamePath(program, stable)
 		return upgradable || isTemporary(program) || !isFile(program, folder) && !isFile(program+".exe", folder)
 	case e.Scope == hosts.Project:
 		return false

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/mcptend/mcptend/internal/hosts"
@@ -83,7 +82,7 @@ func (p *Planner) Plans() (plans []*Plan) {
 	for _, d := range p.catalog.Documents {
 		taken := map[int]bool{}
 		for _, earlier := range plans {
-			if sameFile(earlier.Document.Path, d.Path) {
+			if hosts.SamePath(earlier.Document.Path, d.Path) {
 				for _, c := range earlier.Changes {
 					taken[c.Entry.Node.Start] = true
 				}
@@ -92,12 +91,6 @@ func (p *Planner) Plans() (plans []*Plan) {
 		plans = append(plans, p.plan(d, taken))
 	}
 	return plans
-}
-
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return err == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func (p *Planner) plan(d *hosts.Document, taken map[int]bool) *Plan {
